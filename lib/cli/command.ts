@@ -37,7 +37,12 @@ export interface Invocation<F extends Flags> {
 export interface Command<F extends Flags = Flags> {
   readonly description: string;
   readonly flags: F;
-  readonly operands?: { readonly name: string; readonly min: number; readonly max?: number };
+  readonly operands?: {
+    readonly name: string;
+    readonly min: number;
+    readonly max?: number;
+    readonly choices?: readonly string[];
+  };
   readonly passthrough?: true;
   readonly examples: readonly { readonly command: string; readonly does: string }[];
   run(invocation: Invocation<F>): Promise<ExitCode>;
