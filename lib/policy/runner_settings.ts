@@ -1,10 +1,33 @@
 import * as v from "valibot";
-import { StringsSchema } from "../document/fields.ts";
+import { CountSchema, StringsSchema } from "../document/fields.ts";
+
+/** The limits of a run where neither the policy nor a flag sets them, and the most they can be. */
+export const RUN_LIMITS = {
+  timeoutSeconds: { default: 3600, max: 7 * 24 * 3600 },
+  maxOutputBytes: { default: 1024 * 1024, max: 64 * 1024 * 1024 },
+} as const;
+
+const ArgumentSchema = v.pipe(v.string(), v.regex(/^[^\0]*$/, "Expected text without a NUL"));
+
+const VariableSchema = v.pipe(
+  v.string(),
+  v.regex(/^[A-Za-z_][A-Za-z0-9_]*$/, "Expected the name of an environment variable"),
+);
 
 /** The policy's `runner` object, which every plan seals. */
 export const RunnerSettingsSchema = v.strictObject({
-  pytest_args: v.exactOptional(StringsSchema),
-  pythonpath: v.exactOptional(StringsSchema),
+  timeout_seconds: v.exactOptional(
+    v.pipe(v.number(), v.gtValue(0), v.maxValue(RUN_LIMITS.timeoutSeconds.max)),
+  ),
+  max_output_bytes: v.exactOptional(v.pipe(CountSchema, v.maxValue(RUN_LIMITS.maxOutputBytes.max))),
+  /** Arguments that count as part of the project's `addopts`. Their order matters. */
+  pytest_args: v.exactOptional(v.array(ArgumentSchema)),
+  /** Folders, relative to the root, that go first on `PYTHONPATH`. Their order matters. */
+  pythonpath: v.exactOptional(v.array(ArgumentSchema)),
+  /** Variables to set for pytest. */
+  env: v.exactOptional(v.record(VariableSchema, ArgumentSchema)),
+  /** Variables to redact besides those whose names look like credentials. */
+  secret_variables: v.exactOptional(v.array(VariableSchema)),
   /** Variables whose values a trace is bound to. */
   trace_variables: v.exactOptional(StringsSchema),
 });

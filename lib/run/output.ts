@@ -1,0 +1,88 @@
+import type { Redactor } from "./secrets.ts";
+
+// deno-lint-ignore no-control-regex
+const COLOR = /\x1b\[[0-9;]*m/g;
+
+/** Text as a report holds it: without colours, secrets or halves of surrogate pairs. */
+export function reportable(text: string, redactor: Redactor): string {
+  return redactor.redact(text.replace(COLOR, "")).toWellFormed();
+}
+
+/** What a session printed, redacted. */
+export interface Output {
+  readonly text: string;
+  readonly total_bytes: number;
+  readonly truncated: boolean;
+}
+
+/** Keeps the start and the end of a stream of any length, and passes them on without secrets. */
+export class BoundedOutput {
+  readonly #redactor: Redactor;
+  readonly #onText: ((text: string) => void) | undefined;
+  readonly #headLimit: number;
+  readonly #tailLimit: number;
+  readonly #decoder = new TextDecoder();
+  readonly #tail: Uint8Array[] = [];
+  #tailBytes = 0;
+  #totalBytes = 0;
+  #shown = "";
+  /** Text that may turn out to be the start of a secret. */
+  #held = "";
+
+  constructor(maxBytes: number, redactor: Redactor, onText?: (text: string) => void) {
+    this.#headLimit = Math.floor(maxBytes / 2);
+    this.#tailLimit = maxBytes - this.#headLimit;
+    this.#redactor = redactor;
+    this.#onText = onText;
+  }
+
+  add(chunk: Uint8Array): void {
+    const room = Math.max(0, this.#headLimit - this.#totalBytes);
+    this.#totalBytes += chunk.length;
+    if (room > 0) this.#addToHead(this.#decoder.decode(chunk.subarray(0, room), { stream: true }));
+    if (room >= chunk.length) return;
+    this.#tail.push(chunk.subarray(room));
+    this.#tailBytes += chunk.length - room;
+    while (this.#tail.length > 0 && this.#tailBytes - this.#tail[0]!.length >= this.#tailLimit) {
+      this.#tailBytes -= this.#tail.shift()!.length;
+    }
+  }
+
+  #addToHead(more: string): void {
+    const text = this.#held + more;
+    // Holding back one secret's start must not cut through a whole one that overlaps it.
+    let ready = text.length;
+    for (let size; (size = this.#redactor.startOfSecretAtEnd(text.slice(0, ready)));) ready -= size;
+    this.#held = text.slice(ready);
+    this.#show(text.slice(0, ready));
+  }
+
+  #show(text: string): void {
+    if (text === "") return;
+    const redacted = this.#redactor.redact(text);
+    this.#shown += redacted;
+    this.#onText?.(redacted);
+  }
+
+  /** Passes on what was kept back, and gives the whole. */
+  finish(): Output {
+    const bytes = new Uint8Array(this.#tailBytes);
+    this.#tail.reduce((offset, chunk) => (bytes.set(chunk, offset), offset + chunk.length), 0);
+    const omitted = this.#totalBytes - this.#headLimit - this.#tailLimit;
+    if (omitted <= 0) {
+      this.#show(this.#held + this.#decoder.decode(bytes));
+    } else {
+      const tail = new TextDecoder().decode(bytes.subarray(bytes.length - this.#tailLimit))
+        .replace(/^\ufffd+/, "");
+      // Whole secrets go first, for the same reason as above.
+      const whole = this.#redactor.redact(tail);
+      const safe = whole.slice(this.#redactor.endOfSecretAtStart(whole));
+      this.#show(`\n[${omitted} bytes of output omitted]\n${safe}`);
+    }
+    return {
+      text: reportable(this.#shown, this.#redactor),
+      total_bytes: this.#totalBytes,
+      truncated: omitted > 0,
+    };
+  }
+}

@@ -1,0 +1,49 @@
+"""The request of this pytest session, and the channel that carries its events back.
+
+Extra plugins may import `emit`, `id_of`, `SETTINGS` and `FOLDER`.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import Any
+
+import pytest
+
+MODULES = os.path.dirname(os.path.abspath(__file__))
+SESSION = os.path.dirname(MODULES)
+
+with open(os.path.join(SESSION, "request.json"), "rb") as _file:
+    REQUEST: dict[str, Any] = json.load(_file)
+
+SETTINGS: dict[str, Any] = REQUEST["plugin_settings"]
+FOLDER: str = REQUEST["plugin_folder"]
+COLLECTED_ID = pytest.StashKey[str]()
+
+# Bound now, because tests patch these modules.
+_write = os.write
+_encode = json.JSONEncoder(separators=(",", ":")).encode
+
+# A file for each process, because appending is not atomic on every system.
+_events = os.open(
+    os.path.join(SESSION, "events", str(os.getpid())),
+    os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0),
+)
+
+
+def send(event: dict[str, Any]) -> None:
+    """Write one event unbuffered, so that it outlives a crash."""
+    line = (_encode(event) + "\n").encode()
+    while line:
+        line = line[_write(_events, line) :]
+
+
+def emit(name: str, data: object) -> None:
+    """Send an extra plugin's own event."""
+    send({"type": "plugin", "name": name, "data": data})
+
+
+def id_of(item: pytest.Item) -> str:
+    """The id that a test was collected under, before xdist or a conftest renamed it."""
+    return item.stash.get(COLLECTED_ID, None) or item.nodeid

@@ -1,0 +1,156 @@
+import { join } from "@std/path/join";
+import { RUN_LIMITS, type RunnerSettings } from "../policy/runner_settings.ts";
+import { KEEPABLE_OPTIONS, optionValues, REFUSED_OPTIONS, startsDebugger } from "./arguments.ts";
+import type { SessionEvent } from "./events.ts";
+import { pytestEnvironment, rootArguments } from "./launch.ts";
+import { asPrefix, isEmpty, type Selection } from "./selection.ts";
+import tevprober_plugin from "./plugin/tevprober_plugin.py" with { type: "text" };
+import tevprober_results from "./plugin/tevprober_results.py" with { type: "text" };
+import tevprober_selection from "./plugin/tevprober_selection.py" with { type: "text" };
+import tevprober_session from "./plugin/tevprober_session.py" with { type: "text" };
+import tevprober_supervisor from "./plugin/tevprober_supervisor.py" with { type: "text" };
+
+/** More Python for a session. It can import `emit`, `id_of`, `SETTINGS` and `FOLDER` from `tevprober_session`. */
+export interface ExtraPlugins {
+  /** Sources by module name, loaded with `-p` before conftests and installed plugins. */
+  readonly modules: Readonly<Record<string, string>>;
+  /** Sources that are not plugins. They can be imported until collection starts. */
+  readonly helpers?: Readonly<Record<string, string>>;
+  /** JSON, which becomes `SETTINGS`. */
+  readonly settings?: Readonly<Record<string, unknown>>;
+  /** Becomes `FOLDER`, and is the caller's to remove. By default one that ends with the session. */
+  readonly folder?: string;
+}
+
+/** How to run pytest, whichever tests are selected. */
+export interface SessionOptions {
+  /** The project's root as a real, absolute path. */
+  readonly root: string;
+  /** The program and its first arguments. By default pytest from PATH or the root's `.venv`. */
+  readonly pytest?: readonly string[] | undefined;
+  /** Overrides the policy's limit. */
+  readonly timeoutSeconds?: number | undefined;
+  /** Overrides the policy's limit. */
+  readonly maxOutputBytes?: number | undefined;
+  /** A user's arguments for pytest. Those that select are refused. */
+  readonly passthrough?: readonly string[];
+  /** The caller's own arguments for pytest, which are not checked. */
+  readonly args?: readonly string[];
+  /** Variables to set, or with `null` to remove. */
+  readonly env?: Readonly<Record<string, string | null>>;
+  /** Ids in the order to run them, before all others; or the usual order backwards. */
+  readonly order?: readonly string[] | "reverse";
+  readonly plugins?: ExtraPlugins;
+  /** `false` keeps all tests in one process even if the project uses xdist. */
+  readonly xdist?: boolean;
+  /** Gives pytest the terminal: its output is not kept, and only an explicit timeout applies. */
+  readonly interactive?: boolean;
+  readonly signal?: AbortSignal;
+  readonly onEvent?: (event: SessionEvent) => void;
+  /** Receives pytest's output as it comes, redacted and bounded. */
+  readonly onOutput?: (text: string) => void;
+}
+
+/** One pytest session. */
+export interface SessionRequest extends SessionOptions {
+  readonly selection: Selection;
+  readonly settings?: RunnerSettings;
+  /** For pytest-randomly, unless the project fixes its own. */
+  readonly seed?: number;
+  /** Files that may have been edited since Python compiled them. */
+  readonly changedPaths?: readonly string[];
+  readonly collectOnly?: boolean;
+}
+
+/** How long pytest may take to tear its fixtures down once it is told to stop. */
+export const GRACE_SECONDS = 2;
+
+/** Whether a session answers for the project's coverage threshold. */
+export function keepsCoverageThreshold(request: SessionRequest): boolean {
+  return request.selection.whole === true && !request.collectOnly;
+}
+
+/** The most output that a session keeps. */
+export function outputLimit(request: SessionRequest): number {
+  return request.maxOutputBytes ?? request.settings?.max_output_bytes ??
+    RUN_LIMITS.maxOutputBytes.default;
+}
+
+/** How long a session may take, if there is a limit. */
+export function timeLimit(request: SessionRequest): number | undefined {
+  if (request.interactive) return request.timeoutSeconds;
+  return request.timeoutSeconds ?? request.settings?.timeout_seconds ??
+    RUN_LIMITS.timeoutSeconds.default;
+}
+
+function pluginRequest(request: SessionRequest, explicit: string[], folder: string): object {
+  const { selection } = request;
+  const named = (selection.named ?? []).map(asPrefix);
+  const xdist = request.xdist !== false && !request.collectOnly && !request.interactive &&
+    !isEmpty(selection) && !startsDebugger(explicit);
+  return {
+    selection: {
+      whole: selection.whole ?? false,
+      named_paths: named.filter((id) => !id.includes("::")),
+      named_tests: named.filter((id) => id.includes("::")),
+      exact: selection.exact ?? [],
+      recollect: (selection.recollect ?? [])
+        .map(({ path, spared_test_ids }) => ({ path, spared: spared_test_ids })),
+    },
+    order: request.order ?? null,
+    collect_only: request.collectOnly ?? false,
+    seed: (request.seed ?? 0) % 2 ** 32,
+    options: optionValues(xdist),
+    // With no keyboard, --trace quits each test before its first line and calls that a pass.
+    keepable: KEEPABLE_OPTIONS.filter((name) => name !== "trace" || request.interactive),
+    explicit_arguments: explicit,
+    passthrough: request.passthrough ?? [],
+    refused: REFUSED_OPTIONS,
+    keep_coverage_threshold: keepsCoverageThreshold(request),
+    capture_limit: Math.max(outputLimit(request), RUN_LIMITS.maxOutputBytes.default),
+    edited_sources: (request.changedPaths ?? []).filter((path) => path.endsWith(".py")),
+    interactive: request.interactive ?? false,
+    runner_pid: Deno.pid,
+    grace_seconds: GRACE_SECONDS,
+    plugin_settings: request.plugins?.settings ?? {},
+    plugin_folder: request.plugins?.folder ?? join(folder, "private"),
+  };
+}
+
+/** Writes the plugin and its request into an empty folder, and says how to start pytest on them. */
+export function stageRequest(
+  request: SessionRequest,
+  folder: string,
+): { args: string[]; env: Record<string, string> } {
+  const { root, settings = {}, plugins } = request;
+  for (const name of ["modules", "events", "private"]) Deno.mkdirSync(join(folder, name));
+  const sources = {
+    tevprober_plugin,
+    tevprober_results,
+    tevprober_selection,
+    tevprober_session,
+    tevprober_supervisor,
+    ...plugins?.helpers,
+    ...plugins?.modules,
+  };
+  for (const [name, source] of Object.entries(sources)) {
+    Deno.writeTextFileSync(join(folder, "modules", `${name}.py`), source);
+  }
+  const explicit = [settings.pytest_args, request.args, request.passthrough]
+    .flatMap((args) => args ?? []);
+  Deno.writeTextFileSync(
+    join(folder, "request.json"),
+    JSON.stringify(pluginRequest(request, explicit, folder)),
+  );
+  const emptyConfig = join(folder, "empty.ini");
+  Deno.writeTextFileSync(emptyConfig, "[pytest]\n");
+  const loaded = ["tevprober_plugin", ...Object.keys(plugins?.modules ?? {})];
+  return {
+    args: [
+      ...loaded.flatMap((name) => ["-p", name]),
+      ...rootArguments(root, emptyConfig),
+      ...explicit,
+    ],
+    env: pytestEnvironment(root, settings, request.env ?? {}, join(folder, "modules")),
+  };
+}

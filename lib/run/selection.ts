@@ -1,0 +1,64 @@
+import type { Plan } from "../plan/schema.ts";
+
+/** Which tests a session runs: everything that any of the fields asks for. */
+export interface Selection {
+  /** The project's whole default suite. */
+  readonly whole?: boolean;
+  /** Ids from a policy: a folder or file with the project's filters, a class or test without. */
+  readonly named?: readonly string[];
+  /** Whole ids from a trace or a shard. The project's filters apply. */
+  readonly exact?: readonly string[];
+  /** Files in which everything runs but the spared ids, if pytest's own walk finds tests there. */
+  readonly recollect?: readonly {
+    readonly path: string;
+    readonly spared_test_ids: readonly string[];
+  }[];
+}
+
+/** What a plan that is not HOLD asks for. */
+export function selectionOf(plan: Plan): Selection {
+  if (plan.mode === "FULL") return { whole: true };
+  if (plan.trace === null) return { named: plan.test_ids };
+  const tracedOnly = new Set(plan.trace.test_ids);
+  for (const id of plan.trace.named_test_ids) tracedOnly.delete(id);
+  return {
+    named: plan.test_ids.filter((id) => !tracedOnly.has(id)),
+    exact: plan.trace.test_ids,
+    recollect: plan.trace.recollect,
+  };
+}
+
+/** Whether a selection asks for nothing at all. */
+export function isEmpty({ whole, named, exact, recollect }: Selection): boolean {
+  return !whole && !named?.length && !exact?.length && !recollect?.length;
+}
+
+/** The file of a test id, or the id itself if it names a file or folder. */
+export function fileOf(id: string): string {
+  const end = id.indexOf("::");
+  return end < 0 ? id : id.slice(0, end);
+}
+
+/** A named id as {@link prefixesOf} spells it: no `./`, no final slash, and the root empty. */
+export function asPrefix(id: string): string {
+  const file = fileOf(id);
+  return file.split("/").filter((name) => name !== "" && name !== ".").join("/") +
+    id.slice(file.length);
+}
+
+/** Every id that names a test: the root, its folders, file, classes and function, and itself. */
+export function prefixesOf(id: string): string[] {
+  const file = fileOf(id);
+  const prefixes = [""];
+  for (let end = file.indexOf("/"); end >= 0; end = file.indexOf("/", end + 1)) {
+    prefixes.push(file.slice(0, end));
+  }
+  const bracket = id.indexOf("[", file.length);
+  const bare = bracket < 0 ? id : id.slice(0, bracket);
+  for (let end = bare.indexOf("::"); end >= 0; end = bare.indexOf("::", end + 2)) {
+    prefixes.push(bare.slice(0, end));
+  }
+  prefixes.push(bare);
+  if (bare !== id) prefixes.push(id);
+  return prefixes;
+}
