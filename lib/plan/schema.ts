@@ -1,25 +1,30 @@
 import * as v from "valibot";
+import { TreeSealSchema } from "../changes/schema.ts";
 import { AUTHORITY_ENTRIES, CountSchema, HashSchema, StringsSchema } from "../document/fields.ts";
 import { RunnerSettingsSchema } from "../policy/runner_settings.ts";
+import { CauseSchema, ModeSchema } from "./causes.ts";
 import { TracedSchema } from "./traced.ts";
-
-/** The tree that a plan was made for. */
-export const TreeSealSchema = v.strictObject({
-  /** Covers tracked and changed files; `null` where the plan was made without git. */
-  tree_hash: v.nullable(HashSchema),
-  /** Each changed file's content, blind to line ends; `null` for one that is absent. */
-  files: v.array(v.strictObject({ path: v.string(), content_hash: v.nullable(HashSchema) })),
-});
 
 /** A sealed statement of what must be tested. */
 export const PlanSchema = v.strictObject({
   schema: v.literal("TEVPROBER_PROBE_PLAN_V1"),
-  mode: v.picklist(["CAUSAL", "FOCUSED", "FULL", "HOLD"]),
+  mode: ModeSchema,
+  /** One that ends in `/` stands for everything under it. */
   changed_paths: StringsSchema,
   test_ids: StringsSchema,
   reasons: StringsSchema,
-  /** The rules that matched, with the ids that each one names. */
-  rules: v.array(v.strictObject({ rule_id: v.string(), test_ids: StringsSchema })),
+  /** Why the mode is not CAUSAL. */
+  causes: v.array(CauseSchema),
+  /** The campaign that was asked for. */
+  campaign_id: v.nullable(v.string()),
+  /** In a CAUSAL plan, the ids that run whatever changed. */
+  default_test_ids: StringsSchema,
+  /** In a CAUSAL plan, the rules that matched: the ids that each names, and its first path. */
+  rules: v.array(
+    v.strictObject({ rule_id: v.string(), test_ids: StringsSchema, path: v.string() }),
+  ),
+  /** In a CAUSAL plan, each changed path with one rule that accounts for it. */
+  covered_paths: v.array(v.strictObject({ path: v.string(), rule_id: v.string() })),
   policy_id: v.string(),
   policy_hash: HashSchema,
   runner: RunnerSettingsSchema,
@@ -29,9 +34,6 @@ export const PlanSchema = v.strictObject({
   ...AUTHORITY_ENTRIES,
   plan_hash: HashSchema,
 });
-
-/** The tree that a plan was made for. */
-export type TreeSeal = v.InferOutput<typeof TreeSealSchema>;
 
 /** A sealed plan. */
 export type Plan = v.InferOutput<typeof PlanSchema>;

@@ -62,13 +62,13 @@ export class GlobIndex {
     return found;
   }
 
-  /** How the globs relate to a file, or to a folder or submodule and all that it may hold. */
-  match(path: string, isFolder: boolean): Matches {
-    if (!isFolder) {
+  /** How the globs relate to a file, or, given a last `/`, to all that a folder may hold. */
+  match(path: string): Matches {
+    if (!path.endsWith("/")) {
       const found = this.matchFile(path);
       return { some: found, all: found };
     }
-    const names = path === "." ? [] : path.split("/");
+    const names = path === "./" ? [] : path.slice(0, -1).split("/");
     const all = new Set<string>();
     const reached = this.#walk(names, all);
     for (const node of reached) addAll(all, node.below);

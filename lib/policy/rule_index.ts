@@ -40,9 +40,9 @@ export class RuleIndex {
     this.#globs = new GlobIndex(globs);
   }
 
-  /** What the policy says about a path. Of several rules or patterns, it gives the least. */
-  lookUp(path: string, isFolder = false): Ruling {
-    const matches = this.#globs.match(path, isFolder);
+  /** What the policy says about a path; one that ends in `/` is a folder. Ties go by name. */
+  lookUp(path: string): Ruling {
+    const matches = this.#globs.match(path);
     const { some, all } = matches;
     let authority: string | undefined;
     for (const glob of some) {

@@ -1,0 +1,88 @@
+import * as v from "valibot";
+import { printable, quote } from "../document/text.ts";
+
+/** How much a plan asks for. */
+export const ModeSchema = v.picklist(["CAUSAL", "FOCUSED", "FULL", "HOLD"]);
+
+/** How much a plan asks for. */
+export type Mode = v.InferOutput<typeof ModeSchema>;
+
+/** Words for one cause. `path` is already quoted, and either may be empty. */
+type Wording = (path: string, detail: string) => string;
+
+/** Everything that makes a plan other than CAUSAL: what it says, and what a user can do about it. */
+const CAUSES = {
+  path_outside_root: {
+    says: (path) => `${path || "An absolute path"} is outside the project's root`,
+    hint: "Declare paths from the root, or name another root with --root",
+  },
+  no_changes: {
+    says: (_, compared) => `Nothing changed${compared && `: ${printable(compared)}`}`,
+    hint: "Name the change with --since REF or --changed-path PATH",
+  },
+  unknown_campaign: {
+    says: (_, id) => `The policy has no campaign ${quote(id)}`,
+    hint: 'Use a "campaign_id" from the policy\'s "exact_campaigns"',
+  },
+  campaign_path_unchanged: {
+    says: (path) => `The campaign declares ${path}, which did not change`,
+    hint: "A campaign needs exactly its declared paths; plan without --campaign",
+  },
+  campaign_path_undeclared: {
+    says: (path) => `${path} changed, which the campaign does not declare`,
+    hint: "A campaign needs exactly its declared paths; plan without --campaign",
+  },
+  campaign_changes_policy: {
+    says: (path) => `A campaign cannot cover a change to the policy, ${path}`,
+    hint: "Plan without --campaign",
+  },
+  exact_campaign: {
+    says: (_, id) => `The campaign ${quote(id)} was asked for, and its paths match`,
+  },
+  full_requested: { says: () => "--full was asked for" },
+  policy_changed: { says: (path) => `The policy changed: ${path}` },
+  authority_path: { says: (path, glob) => `${path} matches the authority pattern ${quote(glob)}` },
+  too_many_paths: {
+    says: (_, limit) => `More paths changed than max_changed_paths, ${printable(limit)}`,
+  },
+  uncovered_path: {
+    says: (path) => `No rule covers ${path}`,
+    hint: 'Add a rule for it; one with empty "test_ids" says that it needs no test',
+  },
+  uncovered_outer_path: {
+    says: (path) => `${path} changed above the project's root, and no rule says whether it matters`,
+    hint: 'Add a rule whose glob starts with "../"; with empty "test_ids" it does not matter',
+  },
+  no_trace: {
+    says: (path) => `${path || "Finding the changes"} is left to the trace, and there is none`,
+  },
+} satisfies Record<string, { says: Wording; hint?: string }>;
+
+/** One reason for a plan's mode. */
+export const CauseSchema = v.strictObject({
+  kind: v.picklist(Object.keys(CAUSES) as (keyof typeof CAUSES)[]),
+  /** The path that it is about. One outside the root that was given as absolute is left out. */
+  path: v.exactOptional(v.string()),
+  /** The pattern, limit, campaign or commits involved. */
+  detail: v.exactOptional(v.string()),
+});
+
+/** One reason for a plan's mode. */
+export type Cause = v.InferOutput<typeof CauseSchema>;
+
+/** A cause as a member of a plan's `reasons`, such as `uncovered_path:tools/gen.py`. */
+export function reasonOf({ kind, path }: Cause): string {
+  return path === undefined ? kind : `${kind}:${path}`;
+}
+
+/** A cause as a sentence that is safe to print. */
+export function describeCause({ kind, path, detail }: Cause): string {
+  const says: Wording = CAUSES[kind].says;
+  return says(path === undefined ? "" : quote(path), detail ?? "");
+}
+
+/** What a user can do about some causes, each remedy once. */
+export function hintsFor(causes: readonly Cause[]): string[] {
+  const hints = causes.map(({ kind }) => (CAUSES[kind] as { hint?: string }).hint);
+  return [...new Set(hints)].filter((hint) => hint !== undefined);
+}
