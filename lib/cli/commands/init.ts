@@ -1,0 +1,39 @@
+import { basename } from "@std/path/basename";
+import { join } from "@std/path/join";
+import { listFiles } from "../../changes/tree.ts";
+import { EXIT, ProberError } from "../../document/error.ts";
+import { plural, quote } from "../../document/text.ts";
+import { lstatOrNull } from "../../io/read.ts";
+import { say } from "../../io/terminal.ts";
+import { writeAtomically } from "../../io/write.ts";
+import { DEFAULT_POLICY_PATH } from "../../policy/schema.ts";
+import { starterPolicy } from "../../policy/starter.ts";
+import { defineCommand } from "../command.ts";
+
+export default defineCommand({
+  description: "Write a first policy from the project's layout. It never overwrites one.",
+  flags: {},
+  examples: [
+    { command: "tevprober init", does: "Write .tevprober/repository.json" },
+    { command: "tevprober init --root backend", does: "Start a project that lives in a subfolder" },
+  ],
+  async run({ root }) {
+    const file = join(root, DEFAULT_POLICY_PATH);
+    if (lstatOrNull(file)) {
+      throw new ProberError(
+        "precondition",
+        `Cannot write ${quote(file)}: it exists already`,
+        "Look for its faults with `tevprober check`, or move it away to start again",
+      );
+    }
+    const policy = starterPolicy(basename(root), await listFiles(root));
+    await writeAtomically(file, `${JSON.stringify(policy, null, 2)}\n`);
+    const patterns = plural(policy.authority_patterns.length, "authority pattern");
+    say(
+      `Wrote ${DEFAULT_POLICY_PATH}, with ${plural(policy.rules.length, "rule")} and ${patterns}`,
+    );
+    say('Each rule names the whole suite, "."; narrow its "test_ids" to run fewer tests');
+    say("Commit it, since a changed policy gives FULL, then run `tevprober test`");
+    return EXIT.done;
+  },
+});

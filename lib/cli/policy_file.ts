@@ -1,0 +1,40 @@
+import { join } from "@std/path/join";
+import { relative } from "@std/path/relative";
+import { resolve } from "@std/path/resolve";
+import { DOCUMENT_LIMITS } from "../document/parse.ts";
+import { readText, statOrNull } from "../io/read.ts";
+import { parsePolicy, type Policy } from "../policy/policy.ts";
+import { DEFAULT_POLICY_PATH } from "../policy/schema.ts";
+import type { Flag } from "./command.ts";
+
+/** The flag that names another policy. */
+export const POLICY_FLAG = {
+  value: "FILE",
+  help: `The policy (default: ${DEFAULT_POLICY_PATH})`,
+} as const satisfies Flag;
+
+/** A policy, and where it lies. */
+export interface PolicyFile {
+  readonly policy: Policy;
+  /** Its path from the root, and its target's if it is a link. */
+  readonly policyPaths: readonly string[];
+}
+
+/** A file's path from the root as git would spell it. */
+export function pathFromRoot(root: string, file: string): string {
+  const path = relative(root, resolve(file));
+  return Deno.build.os === "windows" ? path.replaceAll("\\", "/") : path;
+}
+
+/** Reads the policy that `--policy` names, or else the project's own. */
+export async function readPolicy(root: string, named: string | undefined): Promise<PolicyFile> {
+  const file = named ?? join(root, DEFAULT_POLICY_PATH);
+  const text = await readText(file, {
+    what: "the policy",
+    maxBytes: DOCUMENT_LIMITS.handWritten,
+    hint: "Write one with `tevprober init`, or name one with --policy",
+  });
+  const policy = await parsePolicy(text, named ?? DEFAULT_POLICY_PATH);
+  const files = statOrNull(file)?.isFile ? [file, Deno.realPathSync(file)] : [];
+  return { policy, policyPaths: files.map((path) => pathFromRoot(root, path)) };
+}
