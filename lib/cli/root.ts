@@ -3,7 +3,7 @@ import { join } from "@std/path/join";
 import { ProberError } from "../document/error.ts";
 import { quote } from "../document/text.ts";
 import { isNotPermitted } from "../io/failure.ts";
-import { statOrNull } from "../io/read.ts";
+import { leadsToFolder, statOrNull } from "../io/read.ts";
 
 function currentFolder(): string {
   try {
@@ -12,15 +12,6 @@ function currentFolder(): string {
     if (isNotPermitted(cause)) throw cause;
     const hint = "Change to a folder that exists, or pass --root";
     throw new ProberError("input", "Cannot read the current folder", hint, { cause });
-  }
-}
-
-function holdsPolicies(folder: string): boolean {
-  try {
-    return Deno.statSync(join(folder, ".tevprober")).isDirectory;
-  } catch {
-    // A folder that may not be read cannot be the root.
-    return false;
   }
 }
 
@@ -36,7 +27,7 @@ export function findRoot(given: string | undefined): string {
   }
   const start = currentFolder();
   for (let folder = start;; folder = dirname(folder)) {
-    if (holdsPolicies(folder)) return folder;
+    if (leadsToFolder(join(folder, ".tevprober"))) return folder;
     if (dirname(folder) === folder) return start;
   }
 }

@@ -89,3 +89,12 @@ export function statOrNull(path: string): Deno.FileInfo | null {
 export function lstatOrNull(path: string): Deno.FileInfo | null {
   return inspect(path, Deno.lstatSync);
 }
+
+/** Whether a path is known to lead to a folder. One that cannot be inspected does not. */
+export function leadsToFolder(path: string): boolean {
+  try {
+    return Deno.statSync(path).isDirectory;
+  } catch {
+    return false;
+  }
+}
