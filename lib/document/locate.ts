@@ -45,6 +45,8 @@ export function repeatedKeys(json: string): Fault[] {
 
 const SLIPS: readonly (readonly [RegExp, string])[] = [
   [/^['\u2018\u2019\u201c\u201d]/, 'Put text in straight double quotes: "text"'],
+  [/^\\/, "Write paths with /, and a real backslash as \\\\"],
+  [/^[\t\r\n]/, "Close the string before the line break, and write a tab as \\t"],
   [/^#/, "Start a comment with //"],
   [/^(<{7}|={7}|>{7})/, "Resolve the merge conflict"],
   [/^(True|False|None)\b/, "JSON spells these true, false and null"],
@@ -54,40 +56,27 @@ const SLIPS: readonly (readonly [RegExp, string])[] = [
 
 /** Where and why `JSON.parse` refused a text. */
 export function syntaxFault(json: string): Fault {
-  const field: FieldPath = [];
+  const end = json.trimEnd().length;
+  let offset = 0;
   try {
     parse(json);
   } catch (error) {
-    const { offset, line } = error as { offset?: number; line?: number };
-    if (offset !== undefined && line !== undefined) {
-      const rest = json.slice(offset, offset + 40).split(/[\r\n]/)[0]!;
-      if (
-        /end of input/.test(String(error)) ||
-        offset >= json.trimEnd().length - 1 && !/[\]}]\s*$/.test(json)
-      ) {
-        const cause = "Invalid JSON: it ends before a bracket, string or comment is closed";
-        const remedy = "Close what is open, or restore the file if it was cut short";
-        return { field, line: lineAt(json, json.trimEnd().length), cause, remedy };
-      }
-      const remedy = json[offset - 1] === "\\"
-        ? "Write paths with /, and a real backslash as \\\\"
-        : SLIPS.find(([slip]) => slip.test(rest))?.[1] ??
-          "Look there and just before for a missing or extra comma, quote or bracket";
-      return { field, line, cause: `Invalid JSON at ${excerpt(rest)}`, remedy };
-    }
+    offset = /end of input/.test(String(error)) ? end : (error as { offset?: number }).offset ?? 0;
   }
-  // momoa lets control characters into strings, which JSON does not.
-  const broken = [...json.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"/g)].find(([text]) =>
-    /\p{Cc}/u.test(text)
-  );
-  return {
-    field,
-    line: lineAt(json, broken?.index ?? 0),
-    cause: "Invalid JSON: a string holds a line break or another control character",
-    remedy: "Close the string on its own line, and write a tab as \\t",
+  const fault = (cause: string, remedy: string): Fault => {
+    const line = json.slice(0, Math.min(offset, end)).split(/\r\n?|\n/).length;
+    return { field: [], line, cause: `Invalid JSON${cause}`, remedy };
   };
-}
-
-function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split(/\r\n?|\n/).length;
+  if (offset >= end - 1 && !"]}".includes(json[end - 1]!) || offset >= end) {
+    return fault(
+      ": it ends before a bracket, string or comment is closed",
+      "Close what is open, or restore the file if it was cut short",
+    );
+  }
+  const rest = json.slice(offset, offset + 40);
+  return fault(
+    ` at ${excerpt(rest.split(/(?<=.)[\r\n]/s)[0]!)}`,
+    SLIPS.find(([slip]) => slip.test(rest))?.[1] ??
+      "Look there and just before for a missing or extra comma, quote or bracket",
+  );
 }

@@ -1,17 +1,43 @@
 import * as v from "valibot";
 import { printable, quote } from "../document/text.ts";
 
-/** How much a plan asks for. */
+/** Validates a `Mode`. */
 export const ModeSchema = v.picklist(["CAUSAL", "FOCUSED", "FULL", "HOLD"]);
 
 /** How much a plan asks for. */
-export type Mode = v.InferOutput<typeof ModeSchema>;
+export type Mode = "CAUSAL" | "FOCUSED" | "FULL" | "HOLD";
 
 /** Words for one cause. `path` is already quoted, and either may be empty. */
 type Wording = (path: string, detail: string) => string;
 
-/** Everything that makes a plan other than CAUSAL: what it says, and what a user can do about it. */
-const CAUSES = {
+/** What can make a plan other than CAUSAL. */
+export type CauseKind =
+  | "path_outside_root"
+  | "no_changes"
+  | "unknown_campaign"
+  | "campaign_path_unchanged"
+  | "campaign_path_undeclared"
+  | "campaign_changes_policy"
+  | "exact_campaign"
+  | "full_requested"
+  | "policy_changed"
+  | "authority_path"
+  | "too_many_paths"
+  | "uncovered_path"
+  | "uncovered_outer_path"
+  | "no_trace";
+
+/** One reason for a plan's mode. */
+export interface Cause {
+  readonly kind: CauseKind;
+  /** The path that it is about. One outside the root that was given as absolute is left out. */
+  readonly path?: string;
+  /** The pattern, limit, campaign or commits involved. */
+  readonly detail?: string;
+}
+
+/** What each cause says, and what a user can do about it. */
+const CAUSES: Record<CauseKind, { says: Wording; hint?: string }> = {
   path_outside_root: {
     says: (path) => `${path || "An absolute path"} is outside the project's root`,
     hint: "Declare paths from the root, or name another root with --root",
@@ -56,19 +82,14 @@ const CAUSES = {
   no_trace: {
     says: (path) => `${path || "Finding the changes"} is left to the trace, and there is none`,
   },
-} satisfies Record<string, { says: Wording; hint?: string }>;
+};
 
-/** One reason for a plan's mode. */
-export const CauseSchema = v.strictObject({
-  kind: v.picklist(Object.keys(CAUSES) as (keyof typeof CAUSES)[]),
-  /** The path that it is about. One outside the root that was given as absolute is left out. */
+/** Validates a `Cause`. */
+export const CauseSchema: v.GenericSchema<Cause> = v.strictObject({
+  kind: v.picklist(Object.keys(CAUSES) as CauseKind[]),
   path: v.exactOptional(v.string()),
-  /** The pattern, limit, campaign or commits involved. */
   detail: v.exactOptional(v.string()),
 });
-
-/** One reason for a plan's mode. */
-export type Cause = v.InferOutput<typeof CauseSchema>;
 
 /** A cause as a member of a plan's `reasons`, such as `uncovered_path:tools/gen.py`. */
 export function reasonOf({ kind, path }: Cause): string {
@@ -77,12 +98,11 @@ export function reasonOf({ kind, path }: Cause): string {
 
 /** A cause as a sentence that is safe to print. */
 export function describeCause({ kind, path, detail }: Cause): string {
-  const says: Wording = CAUSES[kind].says;
-  return says(path === undefined ? "" : quote(path), detail ?? "");
+  return CAUSES[kind].says(path === undefined ? "" : quote(path), detail ?? "");
 }
 
 /** What a user can do about some causes, each remedy once. */
 export function hintsFor(causes: readonly Cause[]): string[] {
-  const hints = causes.map(({ kind }) => (CAUSES[kind] as { hint?: string }).hint);
+  const hints = causes.map(({ kind }) => CAUSES[kind].hint);
   return [...new Set(hints)].filter((hint) => hint !== undefined);
 }

@@ -2,7 +2,44 @@ import * as v from "valibot";
 import { checkFaults, describeValue, excerpt, type Fault, isObject } from "../document/faults.ts";
 import { CountSchema, DeniedSchema } from "../document/fields.ts";
 import { GlobError, parseGlob } from "./glob.ts";
-import { RunnerSettingsSchema } from "./runner_settings.ts";
+import { type RunnerSettings, RunnerSettingsSchema } from "./runner_settings.ts";
+
+/** A policy as its file spells it. */
+export interface PolicyDocument {
+  $schema?: string;
+  schema: "TEVPROBER_REPOSITORY_POLICY_V1";
+  policy_id: string;
+  version: string;
+  max_changed_paths: number;
+  default_test_ids: string[];
+  authority_patterns: string[];
+  rules: RuleDocument[];
+  exact_campaigns: Campaign[];
+  runner?: RunnerSettings;
+  metadata: Record<string, string>;
+  authority: Record<
+    "formal_proof" | "execution_policy" | "release" | "promotion" | "merge" | "consumer_refactor",
+    false
+  >;
+}
+
+/** A rule as a policy's file spells it. */
+export interface RuleDocument {
+  rule_id: string;
+  include: string[];
+  exclude?: string[];
+  test_ids: string[];
+  reasons: string[];
+  from_trace?: boolean;
+}
+
+/** Exact paths, and the exact tests that `--campaign` runs for them. */
+export interface Campaign {
+  campaign_id: string;
+  changed_paths: string[];
+  test_ids: string[];
+  reasons: string[];
+}
 
 /** Where a project keeps its policy, unless `--policy` says otherwise. */
 export const DEFAULT_POLICY_PATH = ".tevprober/repository.json";
@@ -34,7 +71,7 @@ function testIdFaults(id: string): Fault[] {
   return pathFaults(id.split("::", 1)[0]!, what);
 }
 
-/** Checks a list of globs. They are parsed here, once, and counted against one budget. */
+/** Checks all of a policy's globs together, since their braces share one limit. */
 function* globFaults(
   policy: Pick<PolicyDocument, "authority_patterns" | "rules">,
 ): Iterable<Fault> {
@@ -140,14 +177,5 @@ const PolicyFieldsSchema = v.strictObject({
   }),
 });
 
-/** A policy as its file spells it. */
+/** Validates a `PolicyDocument`. */
 export const PolicySchema = v.pipe(PolicyFieldsSchema, checkFaults<PolicyDocument>(globFaults));
-
-/** A policy as its file spells it. */
-export type PolicyDocument = v.InferOutput<typeof PolicyFieldsSchema>;
-
-/** A rule as a policy's file spells it. */
-export type RuleDocument = v.InferOutput<typeof RuleSchema>;
-
-/** Exact paths, and the exact tests that `--campaign` runs for them. */
-export type Campaign = v.InferOutput<typeof CampaignSchema>;
