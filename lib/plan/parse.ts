@@ -2,6 +2,7 @@ import { leavesRoot, normalizePath } from "../changes/change_set.ts";
 import { ProberError } from "../document/error.ts";
 import { parseSealed } from "../document/parse.ts";
 import { quote } from "../document/text.ts";
+import { fileOf } from "../policy/test_ids.ts";
 import { type Plan, PlanSchema } from "./schema.ts";
 
 /**
@@ -31,8 +32,6 @@ function contradiction(plan: Plan): string | undefined {
       return `its ${field} are not sorted and free of repeats`;
     }
   }
-  const outside = test_ids.find((id) =>
-    id === "" || leavesRoot(normalizePath(id.split("::", 1)[0]!))
-  );
+  const outside = test_ids.find((id) => id === "" || leavesRoot(normalizePath(fileOf(id))));
   return outside === undefined ? undefined : `the test id ${quote(outside)} is not inside the root`;
 }

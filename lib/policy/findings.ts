@@ -2,7 +2,7 @@ import { quote } from "../document/text.ts";
 import { GlobIndex } from "./glob_index.ts";
 import type { Policy } from "./policy.ts";
 import { RuleIndex } from "./rule_index.ts";
-import { bareId, prefixesOf } from "./test_ids.ts";
+import { asPrefix, prefixesOf } from "./test_ids.ts";
 
 /** Lists in a policy, each with the words for where it stands. */
 type Places = readonly (readonly [place: string, values: readonly string[]])[];
@@ -61,6 +61,6 @@ export function staleIds(policy: Policy, collected: Iterable<string>): string[] 
   const known = new Set<string>();
   for (const id of collected) for (const prefix of prefixesOf(id)) known.add(prefix);
   return namedIds(policy).flatMap(([place, ids]) =>
-    ids.filter((id) => !known.has(bareId(id))).map((id) => `${quote(id)} in ${place}`)
+    ids.filter((id) => !known.has(asPrefix(id))).map((id) => `${quote(id)} in ${place}`)
   );
 }

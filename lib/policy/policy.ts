@@ -1,6 +1,7 @@
 import { parseHandWritten } from "../document/parse.ts";
 import { seal } from "../document/seal.ts";
 import { compareText, sortedSet } from "../document/sets.ts";
+import type { RunnerSettings } from "./runner_settings.ts";
 import {
   type Campaign,
   DEFAULT_POLICY_PATH,
@@ -22,7 +23,10 @@ export type Policy = Omit<PolicyDocument, "$schema" | "rules"> & {
  * Reads a policy's text. Layout, comments and the order of rules or set members do not change the
  * result. Throws a `ProberError` that gives `name`, and each fault's line, field and remedy.
  */
-export async function parsePolicy(text: string, name = DEFAULT_POLICY_PATH): Promise<Policy> {
+export async function parsePolicy(
+  text: string,
+  name: string = DEFAULT_POLICY_PATH,
+): Promise<Policy> {
   const { $schema: _, runner, ...written } = parseHandWritten(PolicySchema, text, name);
   return await seal({
     ...written,
@@ -31,8 +35,20 @@ export async function parsePolicy(text: string, name = DEFAULT_POLICY_PATH): Pro
     rules: written.rules.map(normalRule).sort((a, b) => compareText(a.rule_id, b.rule_id)),
     exact_campaigns: written.exact_campaigns.map(normalCampaign)
       .sort((a, b) => compareText(a.campaign_id, b.campaign_id)),
-    ...runner && Object.keys(runner).length > 0 && { runner },
+    ...runner && Object.keys(runner).length > 0 && { runner: normalRunner(runner) },
   }, "policy_hash");
+}
+
+function normalRunner(runner: RunnerSettings): RunnerSettings {
+  const { secret_variables, trace_variables, env } = runner;
+  return {
+    ...runner,
+    ...secret_variables && { secret_variables: sortedSet(secret_variables) },
+    ...trace_variables && { trace_variables: sortedSet(trace_variables) },
+    // The hash ignores the order of keys, but a plan's bytes would not.
+    ...env &&
+      { env: Object.fromEntries(Object.entries(env).sort(([a], [b]) => compareText(a, b))) },
+  };
 }
 
 function normalRule(rule: RuleDocument): Rule {

@@ -3,6 +3,7 @@ import { checkFaults, describeValue, excerpt, type Fault, isObject } from "../do
 import { CountSchema, DeniedSchema } from "../document/fields.ts";
 import { GlobError, parseGlob } from "./glob.ts";
 import { type RunnerSettings, RunnerSettingsSchema } from "./runner_settings.ts";
+import { fileOf } from "./test_ids.ts";
 
 /** A policy as its file spells it. */
 export interface PolicyDocument {
@@ -68,7 +69,7 @@ function testIdFaults(id: string): Fault[] {
     const remedy = "Write it as `pytest --collect-only -q` prints it";
     return fault(`${what} holds a control character or an outer space`, remedy);
   }
-  return pathFaults(id.split("::", 1)[0]!, what);
+  return pathFaults(fileOf(id), what);
 }
 
 /** Checks all of a policy's globs together, since their braces share one limit. */

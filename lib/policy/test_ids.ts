@@ -1,21 +1,34 @@
-/** A test id or prefix without the last slash that a folder may have. */
-export function bareId(id: string): string {
-  return id.endsWith("/") && !id.includes("::") ? id.slice(0, -1) : id;
+/** The file of a test id, or the id itself if it names a file or folder. */
+export function fileOf(id: string): string {
+  const end = id.indexOf("::");
+  return end < 0 ? id : id.slice(0, end);
 }
 
-/** Every bare id that would select a test: `.`, its folders, file, classes, function and itself. */
+/** A named id as {@link prefixesOf} spells it: no `./`, no final slash, and the root empty. */
+export function asPrefix(id: string): string {
+  const file = fileOf(id);
+  return file.split("/").filter((name) => name !== "" && name !== ".").join("/") +
+    id.slice(file.length);
+}
+
+/** Every id that names a test: the root, its folders, file, classes and function, and itself. */
 export function prefixesOf(id: string): string[] {
-  const prefixes = ["."];
-  const names = id.includes("::") ? id.indexOf("::") : id.length;
-  const parameters = id.includes("[", names) ? id.indexOf("[", names) : id.length;
-  for (let at = 0; at < parameters; at++) {
-    if (at < names ? id[at] === "/" : id.startsWith("::", at)) prefixes.push(id.slice(0, at));
+  const file = fileOf(id);
+  const prefixes = [""];
+  for (let end = file.indexOf("/"); end >= 0; end = file.indexOf("/", end + 1)) {
+    prefixes.push(file.slice(0, end));
   }
-  if (parameters < id.length) prefixes.push(id.slice(0, parameters));
-  return [...prefixes, bareId(id)];
+  const bracket = id.indexOf("[", file.length);
+  const bare = bracket < 0 ? id : id.slice(0, bracket);
+  for (let end = bare.indexOf("::"); end >= 0; end = bare.indexOf("::", end + 2)) {
+    prefixes.push(bare.slice(0, end));
+  }
+  prefixes.push(bare);
+  if (bare !== id) prefixes.push(id);
+  return prefixes;
 }
 
 /** Whether naming `prefix` selects `id`, and everything under it. */
 export function selects(prefix: string, id: string): boolean {
-  return prefixesOf(id).includes(bareId(prefix));
+  return prefixesOf(asPrefix(id)).includes(asPrefix(prefix));
 }

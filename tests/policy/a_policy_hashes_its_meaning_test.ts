@@ -29,6 +29,18 @@ Deno.test("every metadata key is bound into the hash, whatever JavaScript makes 
   }
 });
 
+Deno.test("the order of the runner's sets and variables does not count, but its arguments' does", async () => {
+  const textOf = async (runner) => JSON.stringify((await policyOf({ runner })).runner);
+  assertEquals(
+    await textOf({ env: { B: "1", A: "2" }, secret_variables: ["B", "A"] }),
+    await textOf({ secret_variables: ["A", "B"], env: { A: "2", B: "1" } }),
+  );
+  assertNotEquals(
+    await textOf({ pytest_args: ["-a", "-b"] }),
+    await textOf({ pytest_args: ["-b", "-a"] }),
+  );
+});
+
 const withId = (id) => ({ default_test_ids: [id] });
 const FAULTS = {
   "a true authority": [

@@ -1,0 +1,57 @@
+import { EXIT } from "../../document/error.ts";
+import { DOCUMENT_LIMITS } from "../../document/parse.ts";
+import { quote } from "../../document/text.ts";
+import { readText } from "../../io/read.ts";
+import { paint, say } from "../../io/terminal.ts";
+import { defineCommand } from "../command.ts";
+import { type OpenDocument, openDocument } from "../document_kinds.ts";
+import { readPolicy } from "../policy_file.ts";
+import { checkAgainstPolicy, checkMode, checkTogether } from "../verification.ts";
+
+export default defineCommand({
+  description: "Check that documents are well formed, that their seals hold, and that they " +
+    "belong together. A seal shows change, not authorship.",
+  flags: {
+    policy: { value: "FILE", help: "Plan again with this policy, and compare" },
+    "require-mode": {
+      value: "MODE",
+      choices: ["CAUSAL", "FOCUSED", "FULL"],
+      help: "Require this mode of each plan and report, and PASS of each report",
+    },
+  },
+  operands: { name: "FILE", min: 1 },
+  examples: [
+    {
+      command: "tevprober verify probe-plan.json probe-report.json",
+      does: "Check that a report is intact and is for this plan",
+    },
+    {
+      command: "tevprober verify probe-plan.json --policy .tevprober/repository.json",
+      does: "Check that the policy really gives this plan",
+    },
+    {
+      command: "tevprober verify probe-plan.json probe-report.json --require-mode FULL",
+      does: "Check before a release that the whole suite passed",
+    },
+  ],
+  async run(invocation) {
+    const { policy, "require-mode": mode } = invocation.flags;
+    const documents: OpenDocument[] = [];
+    for (const file of invocation.operands) {
+      const text = await readText(file, { what: "a document", maxBytes: DOCUMENT_LIMITS.sealed });
+      documents.push(await openDocument(text, file));
+    }
+    checkTogether(documents);
+    if (policy !== undefined) {
+      await checkAgainstPolicy(documents, await readPolicy(invocation.root, policy));
+    }
+    if (mode !== undefined) checkMode(documents, mode);
+    for (const { file, kind, summary, hash } of documents) {
+      say(`${paint("green", "intact")}  ${quote(file)}: ${kind}, ${summary}, ${hash}`);
+    }
+    const failed = mode === undefined ? undefined : documents.find(({ failed }) => failed);
+    if (failed === undefined) return EXIT.done;
+    say(`${paint("red", "failed")}  ${quote(failed.file)} is not a PASS`);
+    return EXIT.failed;
+  },
+});

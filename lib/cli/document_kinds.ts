@@ -1,0 +1,89 @@
+import type * as v from "valibot";
+import { ProberError } from "../document/error.ts";
+import { describeValue } from "../document/faults.ts";
+import { openSealed, readSource, type Source } from "../document/parse.ts";
+import { quote } from "../document/text.ts";
+import type { Mode } from "../plan/causes.ts";
+import { checkPlan } from "../plan/parse.ts";
+import { type Plan, PlanSchema } from "../plan/schema.ts";
+import { parsePolicy } from "../policy/policy.ts";
+import { PolicySchema } from "../policy/schema.ts";
+import { ReportSchema } from "../report/schema.ts";
+
+/** What `verify` knows about a sound document of any kind. */
+export interface Facts {
+  readonly hash: string;
+  /** A few words on what it says. */
+  readonly summary: string;
+  /** The hashes of the documents that it was made from, by their kinds' names. */
+  readonly madeFrom?: Readonly<Record<string, string>>;
+  readonly mode?: Mode;
+  /** Whether it records something other than success. */
+  readonly failed?: boolean;
+  /** The document itself, if it is a plan. */
+  readonly plan?: Plan;
+}
+
+/** One kind of document. Adding one here gives it a JSON Schema and makes `verify` read it. */
+export interface DocumentKind {
+  /** Its word in messages, and its file's name in schemas/. */
+  readonly name: string;
+  /** The value of its `schema` field. */
+  readonly id: string;
+  readonly schema: v.GenericSchema;
+  /** Validates the document, and verifies its seal if it has one. */
+  open(source: Source): Promise<Facts>;
+}
+
+/** Every kind of JSON document that TEVProber reads or writes. */
+export const DOCUMENT_KINDS: readonly DocumentKind[] = [
+  {
+    name: "policy",
+    id: "TEVPROBER_REPOSITORY_POLICY_V1",
+    schema: PolicySchema,
+    async open({ json, name }) {
+      const policy = await parsePolicy(json, name);
+      return { hash: policy.policy_hash, summary: quote(policy.policy_id) };
+    },
+  },
+  {
+    name: "plan",
+    id: "TEVPROBER_PROBE_PLAN_V1",
+    schema: PlanSchema,
+    async open(source) {
+      const plan = checkPlan(await openSealed(PlanSchema, "plan_hash", source), source.name);
+      const { plan_hash: hash, mode } = plan;
+      return { hash, summary: mode, madeFrom: { policy: plan.policy_hash }, mode, plan };
+    },
+  },
+  {
+    name: "report",
+    id: "TEVPROBER_RUN_REPORT_V1",
+    schema: ReportSchema,
+    async open(source) {
+      const { report_hash: hash, plan_hash, mode, status } = await openSealed(
+        ReportSchema,
+        "report_hash",
+        source,
+      );
+      const summary = `${mode}, ${status}`;
+      return { hash, summary, madeFrom: { plan: plan_hash }, mode, failed: status !== "PASS" };
+    },
+  },
+];
+
+/** A sound document, with its file's name and its kind's. */
+export type OpenDocument = Facts & { readonly file: string; readonly kind: string };
+
+/** Reads a document of whichever kind it says it is. */
+export async function openDocument(text: string, file: string): Promise<OpenDocument> {
+  const source = readSource(text, file);
+  const { schema } = source.value;
+  const kind = DOCUMENT_KINDS.find(({ id }) => id === schema);
+  if (kind) return { ...await kind.open(source), file, kind: kind.name };
+  const found = schema === undefined
+    ? "it has no schema"
+    : `its schema is ${describeValue(schema)}`;
+  const hint = `The schemas are ${DOCUMENT_KINDS.map(({ id }) => id).join(", ")}`;
+  throw new ProberError("input", `Cannot verify ${quote(file)}: ${found}`, hint);
+}
