@@ -28,8 +28,7 @@ export function markdownTable(
   rows: readonly (readonly string[])[],
 ): string {
   // A bar ends a cell even inside code, unless an odd number of backslashes precedes it.
-  const cell = (text: string) =>
-    text.replace(/\\.|\|/g, (found) => found === "|" ? "\\|" : found);
+  const cell = (text: string) => text.replace(/\\.|\|/g, (found) => found === "|" ? "\\|" : found);
   return [headings, headings.map(() => "---"), ...rows]
     .map((row) => `| ${row.map(cell).join(" | ")} |`).join("\n");
 }

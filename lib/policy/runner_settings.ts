@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { CountSchema, StringsSchema } from "../document/fields.ts";
+import { sortedSet } from "../document/sets.ts";
 
 /** The limits of a run where neither the policy nor a flag sets them, and the most they can be. */
 export const RUN_LIMITS = {
@@ -14,23 +15,33 @@ const VariableSchema = v.pipe(
   v.regex(/^[A-Za-z_][A-Za-z0-9_]*$/, "Expected the name of an environment variable"),
 );
 
+const asSet = v.transform((names: string[]) => sortedSet(names));
+
 /** The policy's `runner` object, which every plan seals. */
+export interface RunnerSettings {
+  timeout_seconds?: number;
+  max_output_bytes?: number;
+  /** Arguments that count as part of the project's `addopts`. Their order matters. */
+  pytest_args?: string[];
+  /** Folders, relative to the root, that go first on `PYTHONPATH`. Their order matters. */
+  pythonpath?: string[];
+  /** Variables to set for pytest. */
+  env?: Record<string, string>;
+  /** Variables to redact besides those whose names look like credentials. */
+  secret_variables?: string[];
+  /** Variables whose values a trace is bound to. */
+  trace_variables?: string[];
+}
+
+/** Validates {@link RunnerSettings}. */
 export const RunnerSettingsSchema = v.strictObject({
   timeout_seconds: v.exactOptional(
     v.pipe(v.number(), v.gtValue(0), v.maxValue(RUN_LIMITS.timeoutSeconds.max)),
   ),
   max_output_bytes: v.exactOptional(v.pipe(CountSchema, v.maxValue(RUN_LIMITS.maxOutputBytes.max))),
-  /** Arguments that count as part of the project's `addopts`. Their order matters. */
   pytest_args: v.exactOptional(v.array(ArgumentSchema)),
-  /** Folders, relative to the root, that go first on `PYTHONPATH`. Their order matters. */
   pythonpath: v.exactOptional(v.array(ArgumentSchema)),
-  /** Variables to set for pytest. */
   env: v.exactOptional(v.record(VariableSchema, ArgumentSchema)),
-  /** Variables to redact besides those whose names look like credentials. */
-  secret_variables: v.exactOptional(v.array(VariableSchema)),
-  /** Variables whose values a trace is bound to. */
-  trace_variables: v.exactOptional(StringsSchema),
-});
-
-/** How a policy wants pytest run. */
-export type RunnerSettings = v.InferOutput<typeof RunnerSettingsSchema>;
+  secret_variables: v.exactOptional(v.pipe(v.array(VariableSchema), asSet)),
+  trace_variables: v.exactOptional(v.pipe(StringsSchema, asSet)),
+}) satisfies v.GenericSchema<unknown, RunnerSettings>;

@@ -2,6 +2,7 @@ import { join } from "@std/path/join";
 import { resolve } from "@std/path/resolve";
 import { ProberError } from "../document/error.ts";
 import { quote } from "../document/text.ts";
+import { statOrNull } from "../io/read.ts";
 import type { RunnerSettings } from "../policy/runner_settings.ts";
 
 const WINDOWS = Deno.build.os === "windows";
@@ -24,7 +25,12 @@ export function pytestEnvironment(
 ): Record<string, string> {
   const inherited = Object.entries(Deno.env.toObject()).filter(([name]) => !AMBIENT.test(name));
   // A fixed hash seed keeps ids that come from sets the same in every process and run.
-  const merged = { ...Object.fromEntries(inherited), PYTHONHASHSEED: "0", ...settings.env, ...extra };
+  const merged = {
+    ...Object.fromEntries(inherited),
+    PYTHONHASHSEED: "0",
+    ...settings.env,
+    ...extra,
+  };
   const environment = Object.fromEntries(
     Object.entries(merged).filter((entry): entry is [string, string] => entry[1] !== null),
   );
@@ -42,7 +48,7 @@ const CONFIG_FILES: readonly (readonly [string, RegExp])[] = [
   [".pytest.toml", /^/],
   ["pytest.ini", /^/],
   [".pytest.ini", /^/],
-  ["pyproject.toml", /^[ \t[]*["']?tool["']?\s*\.\s*["']?pytest\b|^[^#\n]*\bini_options\b/m],
+  ["pyproject.toml", /^[ \t[]*["']?tool["']?\s*\.\s*["']?pytest\b/m],
   ["tox.ini", /^\[pytest\]/m],
   ["setup.cfg", /^\[(tool:)?pytest\]/m],
 ];
@@ -57,7 +63,10 @@ export function rootArguments(root: string, emptyConfig: string): string[] {
       return !(error instanceof Deno.errors.NotFound);
     }
   });
-  return ["--rootdir=.", "--confcutdir=.", ...configured ? [] : ["-c", emptyConfig]];
+  const anchors = ["--rootdir=.", "--confcutdir=."];
+  if (configured) return anchors;
+  const hasProject = statOrNull(join(root, "pyproject.toml"))?.isFile;
+  return [...anchors, "-c", hasProject ? "pyproject.toml" : emptyConfig];
 }
 
 function refusal(program: string, cause: Error): ProberError {

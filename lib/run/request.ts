@@ -10,7 +10,8 @@ import tevprober_selection from "./plugin/tevprober_selection.py" with { type: "
 import tevprober_session from "./plugin/tevprober_session.py" with { type: "text" };
 import tevprober_supervisor from "./plugin/tevprober_supervisor.py" with { type: "text" };
 
-/** More Python for a session. It can import `emit`, `id_of`, `SETTINGS` and `FOLDER` from `tevprober_session`. */
+/** More Python for a session. It can import `emit`, `id_of`, `SETTINGS` and `FOLDER` from
+ * `tevprober_session`. */
 export interface ExtraPlugins {
   /** Sources by module name, loaded with `-p` before conftests and installed plugins. */
   readonly modules: Readonly<Record<string, string>>;
@@ -91,7 +92,7 @@ function pluginRequest(request: SessionRequest, explicit: string[], folder: stri
   return {
     selection: {
       whole: selection.whole ?? false,
-      named_paths: named.filter((id) => !id.includes("::")),
+      named_paths: named.filter((id) => !id.includes("::")).map((id) => id === "." ? "" : id),
       named_tests: named.filter((id) => id.includes("::")),
       exact: selection.exact ?? [],
       recollect: (selection.recollect ?? [])
@@ -99,7 +100,7 @@ function pluginRequest(request: SessionRequest, explicit: string[], folder: stri
     },
     order: request.order ?? null,
     collect_only: request.collectOnly ?? false,
-    seed: (request.seed ?? 0) % 2 ** 32,
+    seed: request.seed ?? 0,
     options: optionValues(xdist),
     // With no keyboard, --trace quits each test before its first line and calls that a pass.
     keepable: KEEPABLE_OPTIONS.filter((name) => name !== "trace" || request.interactive),

@@ -39,26 +39,9 @@ export function fileOf(id: string): string {
   return end < 0 ? id : id.slice(0, end);
 }
 
-/** A named id as {@link prefixesOf} spells it: no `./`, no final slash, and the root empty. */
+/** A named id as `prefixesOf` spells it: no `./` and no final slash. */
 export function asPrefix(id: string): string {
   const file = fileOf(id);
-  return file.split("/").filter((name) => name !== "" && name !== ".").join("/") +
-    id.slice(file.length);
-}
-
-/** Every id that names a test: the root, its folders, file, classes and function, and itself. */
-export function prefixesOf(id: string): string[] {
-  const file = fileOf(id);
-  const prefixes = [""];
-  for (let end = file.indexOf("/"); end >= 0; end = file.indexOf("/", end + 1)) {
-    prefixes.push(file.slice(0, end));
-  }
-  const bracket = id.indexOf("[", file.length);
-  const bare = bracket < 0 ? id : id.slice(0, bracket);
-  for (let end = bare.indexOf("::"); end >= 0; end = bare.indexOf("::", end + 2)) {
-    prefixes.push(bare.slice(0, end));
-  }
-  prefixes.push(bare);
-  if (bare !== id) prefixes.push(id);
-  return prefixes;
+  const names = file.split("/").filter((name) => name !== "" && name !== ".");
+  return (names.join("/") || ".") + id.slice(file.length);
 }

@@ -1,5 +1,6 @@
 import { join } from "@std/path/join";
 import { ProberError } from "../document/error.ts";
+import { systemCode } from "../io/failure.ts";
 import { readsInput } from "./arguments.ts";
 import { eventOf, EventReader, type SessionEvent } from "./events.ts";
 import { spawnPytest } from "./launch.ts";
@@ -20,7 +21,7 @@ type Stop = "timeout" | "aborted" | "lingered";
 /** How a session ended. */
 export type Ending =
   | { readonly kind: "exited"; readonly code: number }
-  | { readonly kind: Stop }
+  | { readonly kind: Stop | "unneeded" }
   | { readonly kind: "unstarted"; readonly problem: Problem };
 
 /** All that one pytest session did. */
@@ -162,7 +163,7 @@ async function runInFolder(
 function problemOf(error: unknown): Problem {
   if (error instanceof ProberError) return { message: error.message, hint: error.hint };
   // Only the system's own errors have a code; anything else is a fault of the program.
-  if (!(error instanceof Error && "code" in error)) throw error;
+  if (!(error instanceof Error) || systemCode(error) === undefined) throw error;
   return {
     message: `Cannot use a temporary folder: ${error.message}`,
     hint: "Free some space, or set TMPDIR to a folder that can be written",
@@ -196,4 +197,15 @@ export async function runSession(request: SessionRequest): Promise<Session> {
   }
   const durationMs = performance.now() - started;
   return { events, ending, output: output.finish(), durationMs, redactor };
+}
+
+/** What stands for a session when there is nothing to run and pytest is not started. */
+export function sessionWithoutTests(): Session {
+  return {
+    events: [],
+    ending: { kind: "unneeded" },
+    output: { text: "", total_bytes: 0, truncated: false },
+    durationMs: 0,
+    redactor: new Redactor(Deno.env.toObject()),
+  };
 }

@@ -1,0 +1,152 @@
+import { join } from "@std/path/join";
+import { EXIT, type ExitCode, ProberError } from "../document/error.ts";
+import { quote } from "../document/text.ts";
+import { fileError } from "../io/failure.ts";
+import { say, usesColour } from "../io/terminal.ts";
+import { optionalVariable } from "../io/variables.ts";
+import { checkWritable, isStream, realTarget, writeAtomically, writeOutput } from "../io/write.ts";
+import type { Plan } from "../plan/schema.ts";
+import { RUN_LIMITS } from "../policy/runner_settings.ts";
+import { buildReport, type Run } from "../report/build.ts";
+import { executePlan, type RunOptions } from "../report/run_plan.ts";
+import type { Report } from "../report/schema.ts";
+import { checkPassthrough, readsInput } from "../run/arguments.ts";
+import type { Status } from "../run/results.ts";
+import type { Flags, FlagValues } from "./command.ts";
+import { withInterrupt } from "./interrupt.ts";
+import { PYTEST_FLAGS, pytestCommand } from "./pytest_flag.ts";
+import { OutputEcho, sayVerdict } from "./run_display.ts";
+
+/** Where the report goes when no file is named and standard output is a terminal. */
+const DEFAULT_REPORT = "probe-report.json";
+
+/** The flags of every command that runs tests. */
+export const RUN_FLAGS = {
+  report: {
+    value: "FILE",
+    help: `Write the report here (default: standard output, or on a terminal ${DEFAULT_REPORT})`,
+  },
+  junit: { value: "FILE", help: "Also write the results as JUnit XML" },
+  summary: {
+    value: "FILE",
+    help: "Also write a Markdown summary (default: append it to $GITHUB_STEP_SUMMARY, if set)",
+  },
+  timeout: {
+    value: "SECONDS",
+    number: { min: 0.001 },
+    help: `Stop after this long (default: the policy's, else ${RUN_LIMITS.timeoutSeconds.default})`,
+  },
+  "max-output": {
+    value: "BYTES",
+    number: { min: 0, whole: true },
+    help: "Keep this much of pytest's output (default: the policy's, else 1 MiB)",
+  },
+  ...PYTEST_FLAGS,
+} as const satisfies Flags;
+
+/** The part of a command's invocation that says how to run. */
+export interface RunInvocation {
+  readonly root: string;
+  readonly flags: FlagValues<typeof RUN_FLAGS>;
+  readonly passthrough: readonly string[];
+}
+
+/** The exit code for each status. */
+export const EXIT_BY_STATUS: Readonly<Record<Status, ExitCode>> = {
+  PASS: EXIT.done,
+  FAIL: EXIT.failed,
+  ERROR: EXIT.usage,
+  MISMATCH: EXIT.mismatch,
+  TIMEOUT: EXIT.timeout,
+};
+
+/** The files that the run flags name, which are not changes. */
+export function runOutputs(flags: RunInvocation["flags"]): (string | undefined)[] {
+  return [flags.report, flags.junit, flags.summary];
+}
+
+function reportPath({ root, flags }: RunInvocation): string {
+  return flags.report ?? (Deno.stdout.isTerminal() ? join(root, DEFAULT_REPORT) : "-");
+}
+
+function isInteractive({ passthrough }: RunInvocation): boolean {
+  return readsInput(passthrough) && Deno.stdin.isTerminal() && Deno.stderr.isTerminal();
+}
+
+/** Refuses bad run flags before any work. `others` are the command's other files, to keep safe. */
+export async function checkRunFlags(
+  invocation: RunInvocation,
+  others: readonly (string | undefined)[] = [],
+): Promise<void> {
+  const { flags, passthrough } = invocation;
+  checkPassthrough(passthrough, isInteractive(invocation));
+  pytestCommand(flags.pytest);
+  const { max } = RUN_LIMITS.maxOutputBytes;
+  if ((flags["max-output"] ?? 0) > max) {
+    throw new ProberError("usage", `--max-output is over the limit of ${max}`, "Ask for less");
+  }
+  const isGiven = (path: string | undefined): path is string => path !== undefined;
+  const taken = new Set(others.filter(isGiven).filter((path) => !isStream(path)).map(realTarget));
+  for (const path of [reportPath(invocation), flags.junit, flags.summary].filter(isGiven)) {
+    await checkWritable(path);
+    const target = isStream(path) ? path : realTarget(path);
+    if (taken.has(target) && target !== "/dev/null") {
+      const message = `Cannot use ${quote(path)} for two documents`;
+      throw new ProberError("usage", message, "Give each of them a file of its own");
+    }
+    taken.add(target);
+  }
+}
+
+/** Runs a plan as the flags say, showing pytest's output and stopping cleanly on Ctrl-C. */
+export async function runFromFlags(
+  plan: Plan,
+  invocation: RunInvocation,
+  options: Partial<RunOptions> = {},
+): Promise<Run> {
+  const { root, flags, passthrough } = invocation;
+  const interactive = isInteractive(invocation);
+  const echo = new OutputEcho();
+  const run = await withInterrupt((signal) =>
+    executePlan(plan, {
+      root,
+      passthrough,
+      interactive,
+      signal,
+      pytest: pytestCommand(flags.pytest),
+      timeoutSeconds: flags.timeout,
+      maxOutputBytes: flags["max-output"],
+      onOutput: echo.write,
+      ...options,
+      args: [...usesColour() ? ["--color=yes"] : [], ...options.args ?? []],
+      outputs: [...runOutputs(flags), ...options.outputs ?? []],
+    }), interactive);
+  echo.end();
+  return run;
+}
+
+async function writeSummary(run: Run, report: Report, path: string | undefined): Promise<void> {
+  const shared = optionalVariable("GITHUB_STEP_SUMMARY");
+  if (path === undefined && !shared) return;
+  const { markdownSummary } = await import("../report/summary.ts");
+  const text = markdownSummary(report, run.plan, (each) => run.session.redactor.redact(each));
+  if (path !== undefined && path !== shared) return await writeAtomically(path, text);
+  // Nobody asked for this file, so it cannot fail the run.
+  await Deno.writeTextFile(shared!, `\n${text}`, { append: true }).catch((error) =>
+    say(`warning: ${fileError("add the summary to", shared!, error).message}`)
+  );
+}
+
+/** Writes a run's report and whatever else the flags ask for, says how it went, and gives its code. */
+export async function finishRun(run: Run, invocation: RunInvocation): Promise<ExitCode> {
+  const { flags } = invocation;
+  const report = await buildReport(run);
+  sayVerdict(report);
+  await writeOutput(`${JSON.stringify(report, null, 2)}\n`, reportPath(invocation));
+  if (flags.junit !== undefined) {
+    const { junitXml } = await import("../report/junit.ts");
+    await writeAtomically(flags.junit, junitXml(report));
+  }
+  await writeSummary(run, report, flags.summary);
+  return EXIT_BY_STATUS[report.status];
+}

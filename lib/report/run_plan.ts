@@ -1,0 +1,69 @@
+import { checkTree } from "../changes/tree_seal.ts";
+import { ProberError } from "../document/error.ts";
+import { verifySeal } from "../document/seal.ts";
+import type { Plan } from "../plan/schema.ts";
+import { checkPassthrough } from "../run/arguments.ts";
+import type { SessionOptions, SessionRequest } from "../run/request.ts";
+import { isEmpty, type Selection, selectionOf } from "../run/selection.ts";
+import { runSession, type Session, sessionWithoutTests } from "../run/session.ts";
+import { judge } from "../run/verdict.ts";
+import { buildReport, type Run } from "./build.ts";
+import type { Report } from "./schema.ts";
+
+/** How to run a plan. */
+export interface RunOptions extends SessionOptions {
+  /** Lets a FULL plan run the whole suite. */
+  readonly allowFull?: boolean;
+  /** Files that the caller reads or writes, which do not make the tree stale. */
+  readonly outputs?: readonly (string | undefined)[];
+  /** The caller made the plan from this tree just now, so it is not read again. */
+  readonly fresh?: boolean;
+  /** Runs this in place of all that the plan selects, as a shard does. */
+  readonly selection?: Selection;
+}
+
+/** Why a plan's mode does not let it run, if it does not. */
+export function refusalOf(plan: Plan, allowFull: boolean): ProberError | undefined {
+  const refusal = (why: string, hint: string) =>
+    new ProberError("precondition", `Nothing ran: the plan is ${why}`, hint);
+  if (plan.mode === "HOLD") return refusal("HOLD", "Remove its cause, and plan again");
+  if (plan.mode !== "FULL" || allowFull) return undefined;
+  return refusal("FULL, so only the whole suite will do", "Run it with --allow-full");
+}
+
+async function treeCheck(plan: Plan, options: RunOptions): Promise<Report["tree_check"]> {
+  if (plan.tree === null) return "none";
+  const usedGit = options.fresh
+    ? plan.tree.tree_hash !== null
+    : (await checkTree(options.root, plan.tree, options.outputs ?? [])).usedGit;
+  return usedGit ? "tree" : "changed_files";
+}
+
+/** {@link runPlan} up to the verdict, for a caller that needs the events or amends the verdict. */
+export async function executePlan(plan: Plan, options: RunOptions): Promise<Run> {
+  await verifySeal(plan, "plan_hash", "the plan");
+  const refusal = refusalOf(plan, options.allowFull ?? false);
+  if (refusal) throw refusal;
+  checkPassthrough(options.passthrough ?? [], options.interactive ?? false);
+  const checked = await treeCheck(plan, options);
+  const request: SessionRequest = {
+    ...options,
+    selection: options.selection ?? selectionOf(plan),
+    settings: plan.runner,
+    seed: plan.seed,
+    changedPaths: plan.changed_paths,
+  };
+  // A trace holds only for the interpreter it was recorded with, and only pytest can show that.
+  const session: Session = isEmpty(request.selection) && plan.trace === null
+    ? sessionWithoutTests()
+    : await runSession(request);
+  return { plan, request, session, verdict: judge(request.selection, session), treeCheck: checked };
+}
+
+/**
+ * Verifies a plan's seal and tree, runs exactly its tests, and gives the sealed report.
+ * Throws a {@link ProberError} if it refuses to start; whatever goes wrong later is in the report.
+ */
+export async function runPlan(plan: Plan, options: RunOptions): Promise<Report> {
+  return await buildReport(await executePlan(plan, options));
+}

@@ -1,0 +1,49 @@
+import { ProberError } from "../document/error.ts";
+import { printable } from "../document/text.ts";
+import { observe } from "./observe.ts";
+import { reportable } from "./output.ts";
+import { reconcile } from "./reconcile.ts";
+import type { SessionRequest } from "./request.ts";
+import { type Detail, isExcused } from "./results.ts";
+import { runSession } from "./session.ts";
+import { sessionFault } from "./verdict.ts";
+
+/** What a selection would run. */
+export interface Collection {
+  /** In the order in which they would run. */
+  readonly testIds: readonly string[];
+  /** Selected ids that match no test. */
+  readonly unmatched: readonly string[];
+  /** Folders, files and classes that failed to collect, with the cause, redacted. */
+  readonly errors: readonly Detail[];
+  /** Folders, files and classes that skipped themselves. */
+  readonly skipped: readonly string[];
+}
+
+const SHOWN_LINES = 20;
+
+/** Collects a selection without running it. Throws a `tool` error if pytest cannot. */
+export async function collectTests(request: SessionRequest): Promise<Collection> {
+  const session = await runSession({ ...request, collectOnly: true });
+  const fault = sessionFault(session);
+  if (fault) {
+    const lines = session.output.text.split("\n").filter(Boolean).slice(-SHOWN_LINES);
+    const message = [fault.message, ...lines.map((line) => `  ${printable(line)}`)].join("\n");
+    throw new ProberError("tool", message, fault.hint);
+  }
+  const observed = observe(session.events, false);
+  const skipped = observed.collectors!.filter(({ outcome }) => outcome === "skipped")
+    .map(({ test_id }) => test_id);
+  return {
+    testIds: observed.collected!,
+    unmatched: reconcile(request.selection, observed).not_run
+      .filter((entry) => entry.reason !== "not_started" && !isExcused(entry))
+      .map(({ test_id }) => test_id),
+    errors: observed.details.filter(({ test_id }) => !skipped.includes(test_id)).map((detail) => ({
+      test_id: detail.test_id,
+      message: reportable(detail.message, session.redactor),
+      text: reportable(detail.text, session.redactor),
+    })),
+    skipped,
+  };
+}
