@@ -13,13 +13,14 @@ export interface GitResult {
 const REDIRECTING =
   /^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|(INDEX|GRAFT|SHALLOW)_FILE|\w*OBJECT_DIRECTOR\w+|NAMESPACE|PREFIX|\w+_PATHSPECS)$/;
 
-// Left to the user's configuration, each of these can hide an edit or an ambiguous name.
+// As the user configures them, these can hide an edit or an ambiguous name, or make git fail.
 const SETTINGS = [
   "core.trustctime=true",
   "core.checkStat=default",
   "core.fsmonitor=",
   "core.untrackedCache=false",
   "core.warnAmbiguousRefs=true",
+  "diff.orderFile=/dev/null",
 ].flatMap((setting) => ["-c", setting]);
 
 function environment(): Record<string, string> {

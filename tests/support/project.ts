@@ -1,6 +1,7 @@
 import { dirname } from "@std/path/dirname";
 import { fromFileUrl } from "@std/path/from-file-url";
 import { join } from "@std/path/join";
+import { shellWord } from "../../lib/document/text.ts";
 
 export const REPOSITORY = fromFileUrl(new URL("../..", import.meta.url));
 
@@ -172,4 +173,37 @@ export function cliArguments(
   permissions = PERMISSIONS as readonly string[],
 ) {
   return ["run", "--no-prompt", ...permissions, join(REPOSITORY, "cli.ts"), ...args];
+}
+
+/**
+ * Runs `body` in a process of its own inside the project, with the exports of `modules` (paths from
+ * the repository) in scope as `lib`. The process prints what `body` returns, as JSON.
+ */
+export function callLibrary(
+  project: Project,
+  modules: readonly string[],
+  body: string,
+  options: CallOptions = {},
+) {
+  const imports = modules.map((path) =>
+    `...await import(${JSON.stringify(new URL(`../../${path}`, import.meta.url))})`
+  );
+  const script = join(project.folder, `${crypto.randomUUID()}.js`);
+  Deno.writeTextFileSync(
+    script,
+    `const lib = { ${imports.join(", ")} };
+    const root = Deno.cwd();
+    const result = await (async () => { ${body} })()
+      .catch(({ code, message }) => ({ error: code, message }));
+    if (result !== undefined) console.log(JSON.stringify(result));`,
+  );
+  const config = ["--config", join(REPOSITORY, "deno.json")];
+  const permissions = options.permissions ?? PERMISSIONS;
+  return project.exec(Deno.execPath(), ["run", ...config, ...permissions, script], options);
+}
+
+/** Runs a shell script in the project, in which `tevprober` is the command line. */
+export function inShell(project: Project, script: string, shell = "sh") {
+  const command = [Deno.execPath(), ...cliArguments([])].map(shellWord).join(" ");
+  return project.exec(shell, ["-c", `tevprober() { ${command} "$@"; }\n${script}`]);
 }
