@@ -1,4 +1,5 @@
 import { gatherChanges } from "../changes/gather.ts";
+import { outputTest } from "../changes/left_out.ts";
 import { ProberError } from "../document/error.ts";
 import { quote } from "../document/text.ts";
 import { paint, say } from "../io/terminal.ts";
@@ -7,7 +8,7 @@ import { explainMode, headline } from "../plan/explain.ts";
 import { makePlan } from "../plan/plan.ts";
 import type { Plan } from "../plan/schema.ts";
 import type { Flags, FlagValues } from "./command.ts";
-import { pathFromRoot, POLICY_FLAG, type PolicyFile, readPolicy } from "./policy_file.ts";
+import { POLICY_FLAG, type PolicyFile, readPolicy } from "./policy_file.ts";
 
 /** The flags of every command that makes a plan. */
 export const PLAN_FLAGS = {
@@ -44,9 +45,7 @@ export async function planFromFlags(
   { outputs = [], defaultBranch = false, policyFile }: PlanOptions = {},
 ): Promise<Plan> {
   const { policy, policyPaths } = policyFile ?? await readPolicy(root, flags.policy);
-  const overwritten = outputs.find((file) =>
-    file && policyPaths.includes(pathFromRoot(root, file))
-  );
+  const overwritten = policyPaths.find(outputTest(root, outputs));
   if (overwritten !== undefined) {
     const message = `Cannot write to ${quote(overwritten)}: it is the policy`;
     throw new ProberError("usage", message, "Name another file");
@@ -81,7 +80,7 @@ export function sayWhy(plan: Plan, limit = 5): void {
       `${paint(MODE_COLOURS[plan.mode], plan.mode)}  ${headline(plan)}`,
       ...reasons.slice(0, limit).map((reason) => `  ${reason}`),
       ...more > 0 ? [`  and ${more} more; \`tevprober explain\` lists them all`] : [],
-      ...hintsFor(plan.causes).map((hint) => `${paint("cyan", "hint")}: ${hint}`),
+      ...hintsFor(plan.causes).map((hint) => `${paint("cyan", "hint:")} ${hint}`),
     ].join("\n"),
   );
 }

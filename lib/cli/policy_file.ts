@@ -1,6 +1,6 @@
 import { join } from "@std/path/join";
-import { relative } from "@std/path/relative";
 import { resolve } from "@std/path/resolve";
+import { pathFromRoot } from "../changes/left_out.ts";
 import { DOCUMENT_LIMITS } from "../document/parse.ts";
 import { readText, statOrNull } from "../io/read.ts";
 import { parsePolicy, type Policy } from "../policy/policy.ts";
@@ -20,12 +20,6 @@ export interface PolicyFile {
   readonly policyPaths: readonly string[];
 }
 
-/** A file's path from the root as git would spell it. */
-export function pathFromRoot(root: string, file: string): string {
-  const path = relative(root, resolve(file));
-  return Deno.build.os === "windows" ? path.replaceAll("\\", "/") : path;
-}
-
 /** Reads the policy that `--policy` names, or else the project's own. */
 export async function readPolicy(root: string, named: string | undefined): Promise<PolicyFile> {
   const file = named ?? join(root, DEFAULT_POLICY_PATH);
@@ -35,6 +29,6 @@ export async function readPolicy(root: string, named: string | undefined): Promi
     hint: "Write one with `tevprober init`, or name one with --policy",
   });
   const policy = await parsePolicy(text, named ?? DEFAULT_POLICY_PATH);
-  const files = statOrNull(file)?.isFile ? [file, Deno.realPathSync(file)] : [];
+  const files = statOrNull(file)?.isFile ? [resolve(file), Deno.realPathSync(file)] : [];
   return { policy, policyPaths: files.map((path) => pathFromRoot(root, path)) };
 }

@@ -24,3 +24,9 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
 export function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
+
+/** A line for each of the first `limit` items, and one that counts the rest. */
+export function shortList<T>(items: readonly T[], line: (item: T) => string, limit = 20): string[] {
+  const more = items.length - limit;
+  return [...items.slice(0, limit).map(line), ...more > 0 ? [`and ${more} more`] : []];
+}

@@ -1,5 +1,5 @@
 import { isWithin } from "../changes/change_set.ts";
-import { plural, quote } from "../document/text.ts";
+import { plural, quote, shortList } from "../document/text.ts";
 import type { Policy } from "../policy/policy.ts";
 import { applies, RuleIndex } from "../policy/rule_index.ts";
 import { selects } from "../policy/test_ids.ts";
@@ -26,9 +26,7 @@ export function explainMode(plan: Plan): string[] {
 }
 
 function listIds(ids: readonly string[]): string {
-  if (ids.length === 0) return "no test";
-  const shown = ids.slice(0, 3).map(quote).join(", ");
-  return ids.length > 3 ? `${shown} and ${ids.length - 3} more` : shown;
+  return shortList(ids, quote, 3).join(", ") || "no test";
 }
 
 /** Why a test is in or out, or what a path does. `policy` adds the rules that did not match. */

@@ -1,4 +1,5 @@
 import { markdownCode, markdownText } from "../document/markdown.ts";
+import { shortList } from "../document/text.ts";
 import { explainMode, headline } from "./explain.ts";
 import type { Plan } from "./schema.ts";
 
@@ -11,8 +12,7 @@ function section(
   show: (item: string) => string,
 ): string[] {
   if (items.length === 0) return [];
-  const lines = items.slice(0, ITEMS_SHOWN).map((item) => `- ${show(item)}`);
-  if (items.length > ITEMS_SHOWN) lines.push(`- and ${items.length - ITEMS_SHOWN} more`);
+  const lines = shortList(items, show, ITEMS_SHOWN).map((line) => `- ${line}`);
   return [`### ${title}`, lines.join("\n")];
 }
 

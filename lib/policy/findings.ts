@@ -1,3 +1,4 @@
+import { sortedSet } from "../document/sets.ts";
 import { quote } from "../document/text.ts";
 import { GlobIndex } from "./glob_index.ts";
 import type { Policy } from "./policy.ts";
@@ -51,16 +52,15 @@ function namedIds(policy: Policy): Places {
   ];
 }
 
-/** Every test id that a policy names, repeats included. */
+/** Every test id that a policy names. */
 export function policyTestIds(policy: Policy): string[] {
-  return namedIds(policy).flatMap(([, ids]) => ids);
+  return sortedSet(namedIds(policy).flatMap(([, ids]) => ids));
 }
 
-/** A sentence for each id in the policy that selects none of the collected tests. */
-export function staleIds(policy: Policy, collected: Iterable<string>): string[] {
-  const known = new Set<string>();
-  for (const id of collected) for (const prefix of prefixesOf(id)) known.add(prefix);
+/** A sentence for each place where the policy names one of the ids that match no test. */
+export function staleIds(policy: Policy, unmatched: readonly string[]): string[] {
+  const stale = new Set(unmatched.map(asPrefix));
   return namedIds(policy).flatMap(([place, ids]) =>
-    ids.filter((id) => !known.has(asPrefix(id))).map((id) => `${quote(id)} in ${place}`)
+    ids.filter((id) => stale.has(asPrefix(id))).map((id) => `${quote(id)} in ${place}`)
   );
 }

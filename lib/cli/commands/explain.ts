@@ -1,5 +1,6 @@
 import { isAbsolute } from "@std/path/is-absolute";
 import { normalizePath } from "../../changes/change_set.ts";
+import { pathFromRoot } from "../../changes/left_out.ts";
 import { EXIT, ProberError } from "../../document/error.ts";
 import { DOCUMENT_LIMITS } from "../../document/parse.ts";
 import { readText } from "../../io/read.ts";
@@ -10,7 +11,7 @@ import type { Plan } from "../../plan/schema.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { defineCommand, type FlagValues } from "../command.ts";
 import { PLAN_FLAGS, planFromFlags, sayWhy } from "../planning.ts";
-import { pathFromRoot, readPolicy } from "../policy_file.ts";
+import { readPolicy } from "../policy_file.ts";
 
 const FLAGS = {
   ...PLAN_FLAGS,
