@@ -1,8 +1,5 @@
-import { basename } from "@std/path/basename";
-import { dirname } from "@std/path/dirname";
-import { isAbsolute } from "@std/path/is-absolute";
-import { join } from "@std/path/join";
 import { entryOf } from "../document/sets.ts";
+import { basename, dirname, isAbsolute, join } from "../io/path.ts";
 import { leadsToFolder, lstatOrNull, nameOf, readText } from "../io/read.ts";
 import { realTarget } from "../io/write.ts";
 import { type ChangeSet, changeSetOf, leavesRoot, mergeChanges } from "./change_set.ts";

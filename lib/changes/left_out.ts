@@ -1,8 +1,4 @@
-import { dirname } from "@std/path/dirname";
-import { basename } from "@std/path/basename";
-import { join } from "@std/path/join";
-import { relative } from "@std/path/relative";
-import { resolve } from "@std/path/resolve";
+import { basename, dirname, join, relative, resolve } from "../io/path.ts";
 import { isStream, realTarget, UNFINISHED_FILE } from "../io/write.ts";
 
 /** The files that output flags name, as the user gave them. A flag that was left out is skipped. */

@@ -1,6 +1,6 @@
-import { join } from "@std/path/join";
 import { ProberError } from "../document/error.ts";
 import { quote, shellWord } from "../document/text.ts";
+import { join } from "../io/path.ts";
 import { leadsToFolder } from "../io/read.ts";
 import { type ChangeSet, observedChanges } from "./change_set.ts";
 import { SUBMODULE_MODE } from "./checkout.ts";

@@ -1,6 +1,6 @@
-import { join } from "@std/path/join";
 import { ProberError } from "../document/error.ts";
 import { sortedSet } from "../document/sets.ts";
+import { join } from "../io/path.ts";
 import { lstatOrNull } from "../io/read.ts";
 import { leavesRoot } from "./change_set.ts";
 import { type Checkout, readCheckout } from "./checkout.ts";

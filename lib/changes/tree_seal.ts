@@ -1,8 +1,8 @@
-import { join } from "@std/path/join";
 import { ProberError } from "../document/error.ts";
 import { digest } from "../document/seal.ts";
 import { sortedSet } from "../document/sets.ts";
 import { quote } from "../document/text.ts";
+import { join } from "../io/path.ts";
 import { type ChangeSet, leavesRoot } from "./change_set.ts";
 import { forEachFile, readContent, withLf } from "./content.ts";
 import { type Outputs, outputTest } from "./left_out.ts";

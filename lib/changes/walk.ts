@@ -1,5 +1,5 @@
-import { join } from "@std/path/join";
 import { fileError } from "../io/failure.ts";
+import { join } from "../io/path.ts";
 import { lstatOrNull } from "../io/read.ts";
 import { ENVIRONMENT_MARKS, isLeftover } from "./left_out.ts";
 

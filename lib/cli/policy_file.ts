@@ -1,7 +1,6 @@
-import { join } from "@std/path/join";
-import { resolve } from "@std/path/resolve";
 import { pathFromRoot } from "../changes/left_out.ts";
 import { DOCUMENT_LIMITS } from "../document/parse.ts";
+import { join, resolve } from "../io/path.ts";
 import { readText, statOrNull } from "../io/read.ts";
 import { parsePolicy, type Policy } from "../policy/policy.ts";
 import { DEFAULT_POLICY_PATH } from "../policy/schema.ts";

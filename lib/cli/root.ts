@@ -1,8 +1,7 @@
-import { dirname } from "@std/path/dirname";
-import { join } from "@std/path/join";
 import { ProberError } from "../document/error.ts";
 import { quote } from "../document/text.ts";
 import { isNotPermitted } from "../io/failure.ts";
+import { dirname, join } from "../io/path.ts";
 import { leadsToFolder, statOrNull } from "../io/read.ts";
 
 function currentFolder(): string {

@@ -1,8 +1,5 @@
-import { basename } from "@std/path/basename";
-import { dirname } from "@std/path/dirname";
-import { join } from "@std/path/join";
-import { resolve } from "@std/path/resolve";
 import { fileError } from "./failure.ts";
+import { basename, dirname, join, resolve } from "./path.ts";
 import { lstatOrNull, statOrNull } from "./read.ts";
 import { type Content, toBytes, writeStderr } from "./terminal.ts";
 

@@ -1,8 +1,8 @@
-import { isAbsolute } from "@std/path/is-absolute";
 import { normalizePath } from "../../changes/change_set.ts";
 import { pathFromRoot } from "../../changes/left_out.ts";
 import { EXIT, ProberError } from "../../document/error.ts";
 import { DOCUMENT_LIMITS } from "../../document/parse.ts";
+import { isAbsolute } from "../../io/path.ts";
 import { readText } from "../../io/read.ts";
 import { say } from "../../io/terminal.ts";
 import { explainSubject } from "../../plan/explain.ts";

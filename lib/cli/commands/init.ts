@@ -1,8 +1,7 @@
-import { basename } from "@std/path/basename";
-import { join } from "@std/path/join";
 import { listFiles } from "../../changes/tree.ts";
 import { EXIT, ProberError } from "../../document/error.ts";
 import { plural, quote } from "../../document/text.ts";
+import { basename, join } from "../../io/path.ts";
 import { lstatOrNull } from "../../io/read.ts";
 import { say } from "../../io/terminal.ts";
 import { writeAtomically } from "../../io/write.ts";
