@@ -57,7 +57,7 @@ const COMPLETIONS = {
   "plan --output pro": "probe-plan.json",
   "verify pro": "probe-plan.json",
   "completions z": "zsh",
-  "help ver": "verify version",
+  "help veri": "verify",
 };
 
 async function assertCompletes(shell: string, script: (line: string) => string, setup: string) {
@@ -88,4 +88,23 @@ Deno.test({
       (line) => `echo (complete -C 'tevprober ${line}' | cut -f1)`,
       "source ../script",
     ),
+});
+
+// Zsh completes only in its line editor, so an interactive shell is typed into. Ctrl-A and "echo"
+// then turn the completed line into output.
+const TYPE_INTO_ZSH = String.raw`
+zmodload zsh/zpty
+zpty shell zsh -fi
+zpty -w shell 'bindkey -e; autoload compinit; compinit -uD; source ../script; print READY$?'
+zpty -r shell output '*READY0*'
+complete() {
+  zpty -w shell "tevprober $1"$'\t\x05 $?END\x01echo $?START '
+  zpty -r shell output '*0START*0END*'
+  print -r -- "$output" | sed -n 's/.*0START.* \([^ ]*\) 0END.*/\1/p'
+}`;
+
+Deno.test({
+  name: "zsh completes the same",
+  ignore: lacks("shells", "zsh"),
+  fn: () => assertCompletes("zsh", (line) => `complete '${line}'`, TYPE_INTO_ZSH),
 });
