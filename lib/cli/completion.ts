@@ -78,7 +78,7 @@ function zsh(commands: readonly Completable[]): string[] {
       `${repeats ? "*" : ""}--${name}${values ? "=" : ""}[${help.replace(/[[\]\\]/g, "\\$&")}]` +
       (values ? `:${value}:${action(values)}` : "")
     ),
-    `*:argument:${action(operands)}`,
+    ...operands === "none" ? [] : [`*:argument:${action(operands)}`],
   ];
   const summaries = commands.map(({ name, summary }) => shellWord(`${name}:${summary}`));
   return [

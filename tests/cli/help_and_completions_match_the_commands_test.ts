@@ -100,7 +100,7 @@ zpty -r shell output '*READY0*'
 complete() {
   zpty -w shell "tevprober $1"$'\t\x05 $?END\x01echo $?START '
   zpty -r shell output '*0START*0END*'
-  print -r -- "$output" | sed -n 's/.*0START.* \([^ ]*\) 0END.*/\1/p'
+  print -r -- "$output" | sed -n 's/.*0START.* \([^ =][^ =]*\)=* *0END.*/\1/p'
 }`;
 
 Deno.test({
