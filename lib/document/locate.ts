@@ -47,6 +47,8 @@ const SLIPS: readonly (readonly [RegExp, string])[] = [
   [/^['\u2018\u2019\u201c\u201d]/, 'Put text in straight double quotes: "text"'],
   [/^\\/, "Write paths with /, and a real backslash as \\\\"],
   [/^[\t\r\n]/, "Close the string before the line break, and write a tab as \\t"],
+  [/^```/, "Remove the Markdown fence around the JSON"],
+  [/^-?(NaN|Infinity)\b/, "Write a finite number"],
   [/^#/, "Start a comment with //"],
   [/^(<{7}|={7}|>{7})/, "Resolve the merge conflict"],
   [/^(True|False|None)\b/, "JSON spells these true, false and null"],

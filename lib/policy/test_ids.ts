@@ -4,17 +4,17 @@ export function fileOf(id: string): string {
   return end < 0 ? id : id.slice(0, end);
 }
 
-/** A named id as {@link prefixesOf} spells it: no `./`, no final slash, and the root empty. */
+/** A named id as {@link prefixesOf} spells it: no `./`, no final slash, and the root `.`. */
 export function asPrefix(id: string): string {
   const file = fileOf(id);
-  return file.split("/").filter((name) => name !== "" && name !== ".").join("/") +
-    id.slice(file.length);
+  const names = file.split("/").filter((name) => name !== "" && name !== ".");
+  return (names.join("/") || ".") + id.slice(file.length);
 }
 
 /** Every id that names a test: the root, its folders, file, classes and function, and itself. */
 export function prefixesOf(id: string): string[] {
   const file = fileOf(id);
-  const prefixes = [""];
+  const prefixes = ["."];
   for (let end = file.indexOf("/"); end >= 0; end = file.indexOf("/", end + 1)) {
     prefixes.push(file.slice(0, end));
   }

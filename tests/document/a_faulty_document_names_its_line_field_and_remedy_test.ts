@@ -47,6 +47,8 @@ const FAULTS = {
   "curly quotes": ["{\n\u201citems\u201d: []}", /line 2.*straight double quotes/],
   "a no-break space": ['{\u00a0"items": []}', /invisible character/],
   "Python's False": ['{"items": False}', /true, false and null/],
+  "a Markdown fence": ["```json\n{}\n```\n", /line 1.*Remove the Markdown fence/],
+  "NaN": ['{"items": NaN}', /finite number/],
   "a merge conflict": ["{\n<<<<<<< HEAD\n}", /line 2.*merge conflict/],
   "a Windows path": ['{"items": [{"label": "src\\pkg"}]}', /Write paths with \//],
   "a line break in a string": ['{\n"items": [{"label": "a\nb"}]}', /line 2.*line break/],

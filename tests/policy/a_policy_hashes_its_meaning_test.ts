@@ -99,3 +99,16 @@ Deno.test("the parameters of a test id are kept as they are", async () => {
   const id = "t.py::test[../a//b ./*\\n::@]";
   assertEquals((await policyOf(withId(id))).default_test_ids, [id]);
 });
+
+Deno.test("the manual's examples make a valid policy", async () => {
+  const page = Deno.readTextFileSync(new URL("../../docs/policy.md", import.meta.url));
+  const [whole, rules, campaign] = [...page.matchAll(/```jsonc?\n(.*?)```/gs)].map(([, text]) =>
+    text
+  );
+  assertEquals((await parsePolicy(whole)).policy_id, "shop");
+  const policy = await policyOf({
+    rules: JSON.parse(rules),
+    exact_campaigns: [JSON.parse(campaign)],
+  });
+  assertEquals([policy.rules.length, policy.exact_campaigns.length], [2, 1]);
+});
