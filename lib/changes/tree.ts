@@ -132,7 +132,9 @@ async function addRepository(
   if (indexed === undefined) return;
   // Its commit and its edits, so that the seal does not depend on whether it is checked out.
   scan.sealed.set(`${path}/`, head?.stdout.trim() ?? indexed);
-  for (const inside of edited) {
+  const deeper = edited.filter((inside) => inside.endsWith("/"))
+    .flatMap((folder) => [...inner.sealed.keys()].filter((inside) => inside.startsWith(folder)));
+  for (const inside of edited.concat(deeper)) {
     if (inner.sealed.has(inside) || !inner.files.has(inside)) {
       scan.sealed.set(`${path}/${inside}`, inner.sealed.get(inside) ?? "absent");
     }
