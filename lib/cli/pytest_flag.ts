@@ -1,6 +1,6 @@
-import { resolve } from "@std/path/resolve";
 import { ProberError } from "../document/error.ts";
 import { quote } from "../document/text.ts";
+import { resolve } from "../io/path.ts";
 import { statOrNull } from "../io/read.ts";
 import type { Flags } from "./command.ts";
 

@@ -1,7 +1,7 @@
-import { printable } from "../document/text.ts";
+import { printable, shortList } from "../document/text.ts";
 import { paint, say, usesColour, writeStderr } from "../io/terminal.ts";
 import type { Report } from "../report/schema.ts";
-import { caveats, irregularIds, shortList, tally } from "../report/wording.ts";
+import { caveats, irregularIds, tally } from "../report/wording.ts";
 import { isFailure } from "../run/results.ts";
 
 // deno-lint-ignore no-control-regex

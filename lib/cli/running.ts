@@ -1,7 +1,7 @@
-import { join } from "@std/path/join";
 import { EXIT, type ExitCode, ProberError } from "../document/error.ts";
 import { quote } from "../document/text.ts";
 import { fileError } from "../io/failure.ts";
+import { join } from "../io/path.ts";
 import { say, usesColour } from "../io/terminal.ts";
 import { optionalVariable } from "../io/variables.ts";
 import { checkWritable, isStream, realTarget, writeAtomically, writeOutput } from "../io/write.ts";

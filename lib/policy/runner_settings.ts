@@ -1,6 +1,5 @@
 import * as v from "valibot";
 import { CountSchema, StringsSchema } from "../document/fields.ts";
-import { sortedSet } from "../document/sets.ts";
 
 /** The limits of a run where neither the policy nor a flag sets them, and the most they can be. */
 export const RUN_LIMITS = {
@@ -14,8 +13,6 @@ const VariableSchema = v.pipe(
   v.string(),
   v.regex(/^[A-Za-z_][A-Za-z0-9_]*$/, "Expected the name of an environment variable"),
 );
-
-const asSet = v.transform((names: string[]) => sortedSet(names));
 
 /** The policy's `runner` object, which every plan seals. */
 export interface RunnerSettings {
@@ -42,6 +39,6 @@ export const RunnerSettingsSchema = v.strictObject({
   pytest_args: v.exactOptional(v.array(ArgumentSchema)),
   pythonpath: v.exactOptional(v.array(ArgumentSchema)),
   env: v.exactOptional(v.record(VariableSchema, ArgumentSchema)),
-  secret_variables: v.exactOptional(v.pipe(v.array(VariableSchema), asSet)),
-  trace_variables: v.exactOptional(v.pipe(StringsSchema, asSet)),
+  secret_variables: v.exactOptional(v.array(VariableSchema)),
+  trace_variables: v.exactOptional(StringsSchema),
 }) satisfies v.GenericSchema<unknown, RunnerSettings>;

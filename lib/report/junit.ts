@@ -1,7 +1,6 @@
 import { escape } from "@std/html/entities";
-import { prefixesOf } from "../policy/test_ids.ts";
+import { fileOf, prefixesOf } from "../policy/test_ids.ts";
 import { type Detail, isExcused, type TestResult } from "../run/results.ts";
-import { fileOf } from "../run/selection.ts";
 import type { Report } from "./schema.ts";
 import { faultLines } from "./wording.ts";
 

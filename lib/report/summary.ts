@@ -1,11 +1,13 @@
 import { markdownBlock, markdownCode, markdownText } from "../document/markdown.ts";
+import { shortList } from "../document/text.ts";
 import type { Plan } from "../plan/schema.ts";
 import { prefixesOf } from "../policy/test_ids.ts";
 import { isFailure } from "../run/results.ts";
 import type { Report } from "./schema.ts";
-import { caveats, irregularIds, LISTED, shortList, tally } from "./wording.ts";
+import { caveats, irregularIds, tally } from "./wording.ts";
 
-/** With {@link LISTED}, this keeps a summary well under the mebibyte that GitHub accepts. */
+// These keep a summary well under the mebibyte that GitHub accepts.
+const MAX_FAILURES = 20;
 const MAX_FAILURE_LENGTH = 6000;
 
 function list(heading: string, items: readonly string[], format: (text: string) => string): string {
@@ -19,7 +21,7 @@ function failures(report: Report): string[] {
   const details = report.details.filter(({ test_id }) => causes.has(test_id));
   return [
     list("Failed", failed.map(({ test_id }) => test_id), markdownCode),
-    ...details.slice(0, LISTED).map(({ test_id, message, text }) =>
+    ...details.slice(0, MAX_FAILURES).map(({ test_id, message, text }) =>
       `#### ${markdownCode(test_id)}\n\n` +
       markdownBlock((text || message).slice(-MAX_FAILURE_LENGTH).toWellFormed())
     ),

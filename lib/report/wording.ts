@@ -1,9 +1,6 @@
-import { plural, quote } from "../document/text.ts";
+import { plural, quote, shortList } from "../document/text.ts";
 import { type NotRun, OUTCOMES } from "../run/results.ts";
 import type { Report } from "./schema.ts";
-
-/** How many ids a summary lists before it points to the report. */
-export const LISTED = 20;
 
 const NOT_RUN: Record<NotRun["reason"], string> = {
   not_found: "Not found",
@@ -23,12 +20,6 @@ export function irregularIds(report: Report): { heading: string; ids: string[] }
     { heading: "Ran but not planned", ids: report.unexpected_test_ids },
     { heading: "Ran more than once", ids: report.repeated_test_ids },
   ].filter(({ ids }) => ids.length > 0);
-}
-
-/** The first few lines of a list, and how many more there are. */
-export function shortList<T>(items: readonly T[], line: (item: T) => string): string[] {
-  const more = items.length - LISTED;
-  return [...items.slice(0, LISTED).map(line), ...more > 0 ? [`and ${more} more`] : []];
 }
 
 /** All that is wrong with a run besides its failed tests, in plain lines. */

@@ -1,5 +1,5 @@
-import { join } from "@std/path/join";
 import { entryOf } from "../document/sets.ts";
+import { join } from "../io/path.ts";
 
 /** One attempt at a test. Each phase is its name and outcome, such as `call passed`. */
 export interface EndEvent {
@@ -31,7 +31,7 @@ export type SessionEvent =
   | { type: "collected"; ids: readonly string[]; deselected: readonly string[] }
   | { type: "start"; id: string }
   | EndEvent
-  | { type: "finished"; threads: number }
+  | { type: "finished"; code: number; threads: number }
   | { type: "plugin"; name: string; data: unknown }
   | { type: "damaged" };
 

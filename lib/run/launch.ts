@@ -1,7 +1,6 @@
-import { join } from "@std/path/join";
-import { resolve } from "@std/path/resolve";
 import { ProberError } from "../document/error.ts";
 import { quote } from "../document/text.ts";
+import { join, resolve } from "../io/path.ts";
 import { statOrNull } from "../io/read.ts";
 import type { RunnerSettings } from "../policy/runner_settings.ts";
 

@@ -50,9 +50,7 @@ export class BoundedOutput {
 
   #addToHead(more: string): void {
     const text = this.#held + more;
-    // Holding back one secret's start must not cut through a whole one that overlaps it.
-    let ready = text.length;
-    for (let size; (size = this.#redactor.startOfSecretAtEnd(text.slice(0, ready)));) ready -= size;
+    const ready = text.length - this.#redactor.undecidedLength(text);
     this.#held = text.slice(ready);
     this.#show(text.slice(0, ready));
   }
@@ -74,9 +72,11 @@ export class BoundedOutput {
     } else {
       const tail = new TextDecoder().decode(bytes.subarray(bytes.length - this.#tailLimit))
         .replace(/^\ufffd+/, "");
-      // Whole secrets go first, for the same reason as above.
+      // Whole secrets go first, so that dropping the end of one cannot cut into another.
+      // The word that the cut split goes too, as it may be the middle of one.
       const whole = this.#redactor.redact(tail);
-      const safe = whole.slice(this.#redactor.endOfSecretAtStart(whole));
+      const safe = whole.slice(this.#redactor.endOfSecretAtStart(whole))
+        .replace(/^[\w+/]{1,128}/, "");
       this.#show(`\n[${omitted} bytes of output omitted]\n${safe}`);
     }
     return {

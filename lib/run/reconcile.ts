@@ -1,7 +1,7 @@
 import { compareText, sortedSet } from "../document/sets.ts";
-import { prefixesOf } from "../policy/test_ids.ts";
+import { asPrefix, fileOf, prefixesOf } from "../policy/test_ids.ts";
 import { isExcused, isFailure, type NotRun, type Status, type TestResult } from "./results.ts";
-import { asPrefix, fileOf, type Selection } from "./selection.ts";
+import type { Selection } from "./selection.ts";
 
 /** What a test framework was seen to do. */
 export interface Observed {

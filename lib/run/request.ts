@@ -1,9 +1,10 @@
-import { join } from "@std/path/join";
+import { join } from "../io/path.ts";
 import { RUN_LIMITS, type RunnerSettings } from "../policy/runner_settings.ts";
+import { asPrefix } from "../policy/test_ids.ts";
 import { KEEPABLE_OPTIONS, optionValues, REFUSED_OPTIONS, startsDebugger } from "./arguments.ts";
 import type { SessionEvent } from "./events.ts";
 import { pytestEnvironment, rootArguments } from "./launch.ts";
-import { asPrefix, isEmpty, type Selection } from "./selection.ts";
+import { isEmpty, type Selection } from "./selection.ts";
 import tevprober_plugin from "./plugin/tevprober_plugin.py" with { type: "text" };
 import tevprober_results from "./plugin/tevprober_results.py" with { type: "text" };
 import tevprober_selection from "./plugin/tevprober_selection.py" with { type: "text" };
@@ -92,7 +93,7 @@ function pluginRequest(request: SessionRequest, explicit: string[], folder: stri
   return {
     selection: {
       whole: selection.whole ?? false,
-      named_paths: named.filter((id) => !id.includes("::")).map((id) => id === "." ? "" : id),
+      named_paths: named.filter((id) => !id.includes("::")),
       named_tests: named.filter((id) => id.includes("::")),
       exact: selection.exact ?? [],
       recollect: (selection.recollect ?? [])

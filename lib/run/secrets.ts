@@ -11,6 +11,10 @@ const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/]+)@/g;
 const SHORTEST = 4;
 /** Anything shorter is redacted only as a whole word, so that `test` leaves `tests/` alone. */
 const SHORTEST_WITHIN_WORDS = 8;
+/** A stretch this long of a secret is redacted alone, unless it could be ordinary words. */
+const STRETCH = 10;
+const WORDS = /^([^A-Z0-9]*|[^a-z1-9]*)$/;
+const LONGEST_HELD_WORD = 128;
 const MASK = "[redacted]";
 
 /** A value as it is, and as Python, pytest's ids, JSON and URLs spell it. */
@@ -31,6 +35,7 @@ function spellings(value: string): string[] {
 /** Removes the values of credential-like environment variables from text. */
 export class Redactor {
   readonly #secrets: readonly string[];
+  readonly #stretches = new Set<string>();
   readonly #pattern: RegExp | undefined;
 
   /** `names` are variables to treat as credentials whatever they are called. */
@@ -43,6 +48,12 @@ export class Redactor {
     });
     this.#secrets = [...new Set(values.flatMap(spellings))]
       .filter((secret) => secret.trim().length >= SHORTEST).sort((a, b) => b.length - a.length);
+    for (const secret of this.#secrets) {
+      for (let at = 0; at + STRETCH <= secret.length; at++) {
+        const stretch = secret.slice(at, at + STRETCH);
+        if (!WORDS.test(stretch)) this.#stretches.add(stretch);
+      }
+    }
     const patterns = this.#secrets.map((secret) => {
       const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
       return secret.length < SHORTEST_WITHIN_WORDS ? `(?<!\\w)${literal}(?!\\w)` : literal;
@@ -54,16 +65,39 @@ export class Redactor {
   redact(text: string): string {
     if (!this.#pattern) return text;
     const pieces = text.replace(this.#pattern, MASK).split("...");
-    return pieces.map((piece, index) => {
-      const start = index > 0 ? this.endOfSecretAtStart(piece, SHORTEST) : 0;
-      const rest = piece.slice(start);
-      const end = index < pieces.length - 1 ? this.startOfSecretAtEnd(rest, SHORTEST) : 0;
-      return (start ? MASK : "") + rest.slice(0, rest.length - end) + (end ? MASK : "");
-    }).join("...");
+    return this.#redactStretches(
+      pieces.map((piece, index) => {
+        const start = index > 0 ? this.endOfSecretAtStart(piece, SHORTEST) : 0;
+        const rest = piece.slice(start);
+        const end = index < pieces.length - 1 ? this.#startOfSecretAtEnd(rest, SHORTEST) : 0;
+        return (start ? MASK : "") + rest.slice(0, rest.length - end) + (end ? MASK : "");
+      }).join("..."),
+    );
+  }
+
+  #redactStretches(text: string): string {
+    let redacted = "";
+    let done = 0;
+    for (let at = 0; this.#stretches.size > 0 && at + STRETCH <= text.length; at++) {
+      if (!this.#stretches.has(text.slice(at, at + STRETCH))) continue;
+      if (at >= done) redacted += text.slice(done, at) + MASK;
+      done = at + STRETCH;
+    }
+    return redacted + text.slice(done);
+  }
+
+  /** How much of a stream's text so far must wait for what follows before it can be redacted. */
+  undecidedLength(text: string): number {
+    if (!this.#pattern) return 0;
+    const word = /[\w+/]*$/.exec(text.slice(-LONGEST_HELD_WORD))![0];
+    let ready = text.length - Math.max(word.length, this.#startOfSecretAtEnd(text));
+    // Holding back one secret's start must not cut through a whole one that overlaps it.
+    for (let size; (size = this.#startOfSecretAtEnd(text.slice(0, ready)));) ready -= size;
+    return text.length - ready;
   }
 
   /** How many of the last characters could begin a secret; 0 if fewer than `least`. */
-  startOfSecretAtEnd(text: string, least = 1): number {
+  #startOfSecretAtEnd(text: string, least = 1): number {
     let longest = 0;
     for (const secret of this.#secrets) {
       const opening = secret.slice(0, least);

@@ -32,16 +32,3 @@ export function selectionOf(plan: Plan): Selection {
 export function isEmpty({ whole, named, exact, recollect }: Selection): boolean {
   return !whole && !named?.length && !exact?.length && !recollect?.length;
 }
-
-/** The file of a test id, or the id itself if it names a file or folder. */
-export function fileOf(id: string): string {
-  const end = id.indexOf("::");
-  return end < 0 ? id : id.slice(0, end);
-}
-
-/** A named id as `prefixesOf` spells it: no `./` and no final slash. */
-export function asPrefix(id: string): string {
-  const file = fileOf(id);
-  const names = file.split("/").filter((name) => name !== "" && name !== ".");
-  return (names.join("/") || ".") + id.slice(file.length);
-}

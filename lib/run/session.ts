@@ -1,6 +1,6 @@
-import { join } from "@std/path/join";
 import { ProberError } from "../document/error.ts";
 import { systemCode } from "../io/failure.ts";
+import { join } from "../io/path.ts";
 import { readsInput } from "./arguments.ts";
 import { eventOf, EventReader, type SessionEvent } from "./events.ts";
 import { spawnPytest } from "./launch.ts";

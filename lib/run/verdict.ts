@@ -67,15 +67,16 @@ export function sessionFault({ ending, events }: Session): Fault | undefined {
 
 /** pytest's own objection to a run in which no test failed. It is never ignored. */
 function exitFault({ ending, events }: Session, reconciled: Reconciled): Fault | undefined {
-  if (reconciled.status === "FAIL" || ending.kind !== "exited") return undefined;
-  const { code } = ending;
+  const finished = eventOf(events, "finished");
+  const code = ending.kind === "exited" ? ending.code : finished?.code;
+  if (reconciled.status === "FAIL" || code === undefined) return undefined;
   if (code === 0 || code === 5 && eventOf(events, "collected")?.ids.length === 0) {
-    if (eventOf(events, "finished") || reconciled.status === "MISMATCH") return undefined;
+    if (finished || reconciled.status === "MISMATCH") return undefined;
     return error("pytest quit before the end of its session", SEE_OUTPUT);
   }
   const message = `pytest exited with code ${code} although no test failed`;
   // 1 is a plugin's own verdict, such as a coverage threshold, and 6 is too many warnings.
-  const judged = (code === 1 || code === 6) && eventOf(events, "finished");
+  const judged = (code === 1 || code === 6) && finished;
   return { status: judged ? "FAIL" : "ERROR", message, hint: SEE_OUTPUT };
 }
 

@@ -85,10 +85,11 @@ class Session:
                     "coverage_threshold": bool(threshold),
                 }
             )
-        yield
+        outcome = yield
         if not IS_WORKER:
+            code = 3 if outcome.excinfo else int(outcome.get_result() or 0)
             threads = sum(not thread.daemon for thread in threading.enumerate()) - 1
-            send({"type": "finished", "threads": threads})
+            send({"type": "finished", "code": code, "threads": threads})
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_configure(self) -> None:

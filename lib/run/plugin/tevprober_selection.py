@@ -47,6 +47,7 @@ class Selector:
         # What is collected only for a named test's sake is no part of the default suite.
         self.forced_paths: set[str] = set()
         self.forced_modules: list[pytest.Collector] = []
+        self.inner_starts: set[str] = set()
         self.overlapping = False
 
     def _relative(self, path: str | Path) -> str | None:
@@ -69,33 +70,41 @@ class Selector:
 
     def starting_points(self, defaults: list[str]) -> list[str]:
         """The project's own that lead to a requested test, and named paths outside them all."""
-        arguments = []
-        starts = []
+        starts: dict[str, str | None] = {}
         for argument in defaults:
             location, separator, rest = argument.partition("::")
             path = self._relative(os.path.abspath(location))
             if path is None or not os.path.exists(location):
                 if self.whole or self.towards:
-                    arguments.append(argument)
+                    starts[argument] = None
             elif self._is_wanted(path):
-                arguments.append(f"./{path}{separator}{rest}")
-                starts.append(path)
-        inside = set(starts)
-        above = _with_folders(starts)
-        for path in sorted(self.named_paths | self.named_files):
-            if path in above or not inside.isdisjoint(_lineage(path)):
-                continue
-            location = os.path.abspath(path)
-            if self._relative(location) != path or not os.path.exists(location):
-                continue
-            # pytest reads a bracket in an argument as the start of parameters.
-            start = next(step for step in _lineage(path) if "[" not in step)
-            if path not in self.named_paths:
-                self.forced_paths.add(path)
-            arguments.append(f"./{start}")
-            inside.add(start)
+                starts[f"./{path}{separator}{rest}"] = path
+        own = {path for path in starts.values() if path is not None}
+        starts.update({f"./{path}": path for path in self._named_outside(own)})
+        # Given one start inside another, pytest 8 loses the rest of the outer one.
+        paths = set(starts.values())
+        arguments = []
+        for argument, path in starts.items():
+            nested = path and not paths.isdisjoint(_lineage(path.rpartition("/")[0]))
+            if path and nested and os.path.isdir(path):
+                if path in own:
+                    self.inner_starts.update(_lineage(path))
+            elif not nested or path in own:
+                arguments.append(argument)
         self.overlapping = len(arguments) > 1
         return arguments
+
+    def _named_outside(self, starts: set[str]) -> Iterator[str]:
+        above = _with_folders(starts)
+        for path in sorted(self.named_paths | self.named_files):
+            if path in above or not starts.isdisjoint(_lineage(path)):
+                continue
+            if self._relative(os.path.abspath(path)) != path or not os.path.exists(path or "."):
+                continue
+            if not self._in_named_path(path):
+                self.forced_paths.add(path)
+            # pytest reads a bracket in an argument as the start of parameters.
+            yield next(step for step in _lineage(path) if "[" not in step)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
@@ -110,9 +119,12 @@ class Selector:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True, specname="pytest_ignore_collect")
     def pytest_reach_named_tests(self, collection_path: Path) -> Generator[None, Any, None]:
         outcome = yield
-        if self.towards_named and not outcome.excinfo and outcome.get_result():
+        reaches = self.towards_named or self.inner_starts
+        if reaches and not outcome.excinfo and outcome.get_result():
             path = self._relative(collection_path)
-            if path is not None and path in self.towards_named:
+            if path in self.inner_starts:
+                outcome.force_result(False)
+            elif path is not None and path in self.towards_named:
                 self.forced_paths.add(path)
                 outcome.force_result(False)
 
