@@ -92,16 +92,18 @@ function parseStatus(prefix: string, records: readonly string[]) {
   return { dirty, others };
 }
 
+/** Starts git's three commands at once. The slowest is left running while the index is parsed. */
 async function ask(folder: string) {
-  const [place, listing, status] = await Promise.all([
+  // Unlike `git diff`, this never rewrites the index. Submodules are asked one by one.
+  const status = tryGit(
+    folder,
+    ...["status", "--porcelain=v1", "-z", "--untracked-files=all", "--no-renames"],
+    "--ignore-submodules=dirty",
+  );
+  status.catch(() => {});
+  const [place, listing] = await Promise.all([
     tryGit(folder, "rev-parse", "--is-inside-work-tree", "--show-object-format", "--show-prefix"),
     tryGit(folder, "ls-files", "-z", "--stage", "-v", "--full-name", ":/"),
-    // Unlike `git diff`, this never rewrites the index. Submodules are asked one by one.
-    tryGit(
-      folder,
-      ...["status", "--porcelain=v1", "-z", "--untracked-files=all", "--no-renames"],
-      "--ignore-submodules=dirty",
-    ),
   ]);
   return { place, listing, status };
 }
@@ -117,13 +119,14 @@ export async function readCheckout(folder: string): Promise<Checkout | ProberErr
   const answers = await ask(folder).catch((error: ProberError) => error);
   if (answers instanceof ProberError) return answers;
   if (!answers.place.stdout.startsWith("true\n")) {
+    await answers.status;
     const reason = complaint(answers.place) || "it is not in a work tree";
     return noRepository(folder, reason, "Work in a checkout where `git status` works");
   }
   const [, format, ...lines] = outputOf(answers.place).slice(0, -1).split("\n");
   const prefix = lines.join("\n");
   const { index, submodules, assumed, skipped } = parseIndex(prefix, recordsOf(answers.listing));
-  const { dirty, others } = parseStatus(prefix, recordsOf(answers.status));
+  const { dirty, others } = parseStatus(prefix, recordsOf(await answers.status));
   if (prefix && [...index.keys(), ...others].every(leavesRoot)) {
     // Git would call such a project unchanged for ever.
     const reason = "the repository around it ignores all of its files";

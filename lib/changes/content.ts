@@ -24,8 +24,7 @@ const [NUL, LF, CR] = [0, 10, 13];
 const encoder = new TextEncoder();
 
 // Web Crypto cannot hash a stream, and a data set must not have to fit in memory.
-async function hashPieces(path: string): Promise<Bytes> {
-  using file = Deno.openSync(path);
+async function hashPieces(file: Deno.FsFile): Promise<Bytes> {
   const piece = new Uint8Array(PIECE_BYTES);
   let hashes = "";
   for (let size = -1; size !== 0;) {
@@ -40,6 +39,11 @@ async function hashPieces(path: string): Promise<Bytes> {
   return encoder.encode(hashes);
 }
 
+async function readLargeFile(path: string): Promise<Bytes> {
+  const file = Deno.openSync(path);
+  return await hashPieces(file).finally(() => file.close());
+}
+
 /** The content at a path, or `null` where there is neither a file nor a symbolic link. */
 export async function readContent(path: string): Promise<FileContent | null> {
   try {
@@ -49,7 +53,7 @@ export async function readContent(path: string): Promise<FileContent | null> {
     if (!info) return path.includes("\ufffd") ? UNREADABLE : null;
     if (!info.isFile) return null;
     return {
-      bytes: info.size > PIECE_BYTES ? await hashPieces(path) : Deno.readFileSync(path),
+      bytes: info.size > PIECE_BYTES ? await readLargeFile(path) : Deno.readFileSync(path),
       mark: Deno.build.os !== "windows" && (info.mode ?? 0) & 0o100 ? ":executable" : "",
     };
   } catch (error) {

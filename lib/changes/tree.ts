@@ -59,9 +59,8 @@ async function portableValue(
   format: ObjectFormat,
 ): Promise<string> {
   const text = withLf(bytes);
-  const value = await blobId(text, format) + mark;
-  if (indexed === undefined || value === indexed) return value;
-  return await blobId(withCrlf(text), format) + mark === indexed ? indexed : value;
+  const [lf, crlf] = await Promise.all([blobId(text, format), blobId(withCrlf(text), format)]);
+  return crlf + mark === indexed ? indexed : lf + mark;
 }
 
 /** Whether a file that git does not track belongs to the project. */

@@ -36,8 +36,9 @@ export async function readBytes(
     const limit = maxBytes % MEBIBYTE === 0 ? `${maxBytes / MEBIBYTE} MiB` : `${maxBytes} bytes`;
     throw refusal(path, what, `it is over the limit of ${limit}`, `Check that this is ${what}`);
   };
+  let file: Deno.FsFile | undefined;
   try {
-    using file = isStdin(path) ? null : Deno.openSync(path);
+    if (!isStdin(path)) file = Deno.openSync(path);
     const expected = file?.statSync().size ?? 0;
     checkSize(expected);
     let buffer = new Uint8Array(Math.max(expected + 1, 65536));
@@ -53,6 +54,8 @@ export async function readBytes(
     }
   } catch (error) {
     throw fileError(`read ${what}`, path, error, hint);
+  } finally {
+    file?.close();
   }
 }
 

@@ -43,17 +43,18 @@ async function writeFile(path: string, content: Content): Promise<void> {
   const existing = statOrNull(path);
   if (existing && !existing.isFile) {
     // Renaming over a device or a pipe would destroy it.
-    using stream = await Deno.open(path, { write: true });
-    return await writeAll(stream, content);
+    const stream = await Deno.open(path, { write: true });
+    return await writeAll(stream, content).finally(() => stream.close());
   }
   const target = realTarget(path);
   await withFileBeside(target, async (temporary) => {
     const mode = Deno.build.os === "windows" ? null : existing?.mode ?? null;
-    {
-      using file = Deno.openSync(temporary, { write: true, createNew: true });
+    const file = Deno.openSync(temporary, { write: true, createNew: true });
+    try {
       if (mode !== null) Deno.chmodSync(temporary, mode & 0o777);
       await writeAll(file, content);
-      file.syncDataSync();
+    } finally {
+      file.close();
     }
     Deno.renameSync(temporary, target);
   });
