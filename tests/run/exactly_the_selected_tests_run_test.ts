@@ -199,3 +199,12 @@ Deno.test("collecting runs no test, and names what is stale or broken", async ()
   assertEquals(collection.errors.map(({ test_id }) => test_id), ["test_broken.py"]);
   assert(![...Deno.readDirSync(project.root)].some(({ name }) => name === "ran"));
 });
+
+Deno.test("the root as an id means the default suite, with or without testpaths", async () => {
+  using project = new Project({ "tests/test_a.py": PASSING, "test_top.py": PASSING });
+  const whole = await runSelection(project, { named: ["."] });
+  assertEquals([whole.status, whole.ids.length], ["PASS", 4]);
+  project.write({ "pytest.ini": "[pytest]\ntestpaths = tests\n" });
+  const narrow = await runSelection(project, { named: ["./"] });
+  assertEquals([narrow.status, narrow.ids.length], ["PASS", 2]);
+});

@@ -35,7 +35,9 @@ class Selector:
         self.root = os.path.join(config.rootpath, "")
         self.order: list[str] | str | None = request["order"]
         self.whole: bool = selection["whole"]
-        self.named_paths: set[str] = set(selection["named_paths"])
+        self.named_paths: set[str] = {
+            "" if path == "." else path for path in selection["named_paths"]
+        }
         self.named_tests: set[str] = set(selection["named_tests"])
         self.exact: set[str] = set(selection["exact"])
         self.recollect = {entry["path"]: set(entry["spared"]) for entry in selection["recollect"]}
