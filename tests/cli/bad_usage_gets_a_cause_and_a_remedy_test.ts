@@ -77,7 +77,9 @@ Deno.test("the command line shows an error as two paragraphs, with no stack trac
       [["plan", "--root", "none"], "it is not a folder"],
       [["completions", "csh"], "bash, zsh, fish"],
       [["plan", "--full"], "--allow-read", []],
-      [["plan", "--changed-path", "a", "--output", "x"], "Give `deno run` --allow-write", ["--allow-read"]],
+      [["plan", "--changed-path", "a", "--output", "x"], "Give `deno run` --allow-write", [
+        "--allow-read",
+      ]],
     ]
   ) {
     const { code, stdout, stderr } = await project.cli(args, { permissions });
