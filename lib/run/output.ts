@@ -22,7 +22,8 @@ export class BoundedOutput {
   readonly #headLimit: number;
   readonly #tailLimit: number;
   readonly #decoder = new TextDecoder();
-  readonly #tail: Uint8Array[] = [];
+  /** Twice the limit, so that old bytes need to be moved out only now and then. */
+  #tail: Uint8Array | undefined;
   #tailBytes = 0;
   #totalBytes = 0;
   #shown = "";
@@ -41,11 +42,14 @@ export class BoundedOutput {
     this.#totalBytes += chunk.length;
     if (room > 0) this.#addToHead(this.#decoder.decode(chunk.subarray(0, room), { stream: true }));
     if (room >= chunk.length) return;
-    this.#tail.push(chunk.subarray(room));
-    this.#tailBytes += chunk.length - room;
-    while (this.#tail.length > 0 && this.#tailBytes - this.#tail[0]!.length >= this.#tailLimit) {
-      this.#tailBytes -= this.#tail.shift()!.length;
+    const kept = chunk.subarray(Math.max(room, chunk.length - this.#tailLimit));
+    this.#tail ??= new Uint8Array(2 * this.#tailLimit);
+    if (this.#tailBytes + kept.length > this.#tail.length) {
+      this.#tail.copyWithin(0, this.#tailBytes - this.#tailLimit, this.#tailBytes);
+      this.#tailBytes = this.#tailLimit;
     }
+    this.#tail.set(kept, this.#tailBytes);
+    this.#tailBytes += kept.length;
   }
 
   #addToHead(more: string): void {
@@ -64,8 +68,7 @@ export class BoundedOutput {
 
   /** Passes on what was kept back, and gives the whole. */
   finish(): Output {
-    const bytes = new Uint8Array(this.#tailBytes);
-    this.#tail.reduce((offset, chunk) => (bytes.set(chunk, offset), offset + chunk.length), 0);
+    const bytes = this.#tail?.subarray(0, this.#tailBytes) ?? new Uint8Array();
     const omitted = this.#totalBytes - this.#headLimit - this.#tailLimit;
     if (omitted <= 0) {
       this.#show(this.#held + this.#decoder.decode(bytes));

@@ -37,7 +37,8 @@ export interface Session {
 const POLL_MS = 50;
 const LINGER_MS = 3000;
 const DRAIN_MS = 1000;
-const SMALL_CHUNK_BYTES = 512;
+const CHUNK_BYTES = 64 * 1024;
+const SMALL_CHUNK_BYTES = 2048;
 
 /** Waits for a promise, but no longer than `ms`. Says whether it settled. */
 async function within(ms: number, promise: Promise<unknown>): Promise<boolean> {
@@ -52,15 +53,19 @@ async function within(ms: number, promise: Promise<unknown>): Promise<boolean> {
 
 /** Copies a child's output until it ends. The result waits for the rest after the child's exit. */
 function copyOutput(child: Deno.ChildProcess, output: BoundedOutput): () => Promise<void> {
-  const readers = [child.stdout.getReader(), child.stderr.getReader()];
+  const readers = [child.stdout, child.stderr].map((stream) => stream.getReader({ mode: "byob" }));
   let wake = () => {};
   let exited = false;
   const copied = Promise.all(readers.map(async (reader) => {
-    for (let chunk; (chunk = (await reader.read()).value);) {
+    // One buffer serves every read, so a flood of output leaves no garbage.
+    for (let buffer = new ArrayBuffer(CHUNK_BYTES);;) {
+      const { done, value: chunk } = await reader.read(new Uint8Array(buffer));
+      if (done) return;
+      buffer = chunk.buffer;
       output.add(chunk);
       // pytest flushes a dot for each test; waking for every one would slow a large suite.
       if (chunk.length < SMALL_CHUNK_BYTES && !exited) {
-        await within(10, new Promise<void>((resolve) => wake = resolve));
+        await within(POLL_MS, new Promise<void>((resolve) => wake = resolve));
       }
     }
   }));

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
+import json
 import os
-from typing import IO, Any
+from collections.abc import Callable
+from json.encoder import encode_basestring_ascii as quote
+from typing import Any
 
 import pytest
-from tevprober_session import id_of, send
+from tevprober_session import id_of, send, send_line
 
 TEXT_LIMIT = 64 * 1024
 TEXT_BUDGET = 16 * 1024 * 1024
+PASSED = ["setup passed", "call passed", "teardown passed"]
+PASSED_LINE = f'{{"type":"end","id":%s,"phases":{json.dumps(PASSED)},"seconds":%.6f}}'
 CUT = "... cut by tevprober ...\n"
 
 
@@ -27,31 +33,33 @@ def _clip(text: str) -> str:
 
 
 def bound_capture(config: pytest.Config, limit: int) -> None:
-    """Cut the middle out of huge captured output before pytest reads it all into memory."""
-    manager: Any = config.pluginmanager.getplugin("capturemanager")
+    """Leave the middle of huge captured output out when pytest reads it into memory."""
+    manager = config.pluginmanager.getplugin("capturemanager")
     # pytest has no public way to its spool files. Without them, output is merely not cut.
     capture = getattr(manager, "_global_capturing", None)
-    streams = (getattr(capture, name, None) for name in ("out", "err"))
-    spools: list[IO[bytes]] = [
-        stream.tmpfile.buffer for stream in streams if stream and hasattr(stream, "tmpfile")
-    ]
-    if not spools:
-        return
-    read = manager.read_global_capture
+    for name in ("out", "err"):
+        with contextlib.suppress(AttributeError):
+            _bound_reads(getattr(capture, name).tmpfile.buffer, limit)
 
-    def read_bounded() -> object:
-        for spool in spools:
-            if not spool.closed and spool.tell() > limit:
-                spool.seek(0)
-                head = spool.read(limit // 2)
-                spool.seek(-(limit // 2), os.SEEK_END)
-                tail = spool.read(limit // 2)
-                spool.seek(0)
-                spool.truncate()
-                spool.write(_join_ends(head, tail))
-        return read()
 
-    manager.read_global_capture = read_bounded
+def _bound_reads(spool: Any, limit: int) -> None:
+    read: Callable[[int], bytes] = spool.read
+
+    def read_bounded(size: int = -1) -> bytes:
+        if size >= 0:
+            return read(size)
+        first = read(1)
+        if not first:
+            return first
+        head = first + read(limit // 2)
+        rest = spool.tell()
+        if spool.seek(0, os.SEEK_END) <= limit:
+            spool.seek(rest)
+            return head + read(-1)
+        spool.seek(-(limit // 2), os.SEEK_END)
+        return _join_ends(head, read(limit // 2))
+
+    spool.read = read_bounded
 
 
 class Reporter:
@@ -86,12 +94,13 @@ class Reporter:
         self.ids = {item.nodeid: id_of(item) for item in session.items}
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
-        self.pytest_runtest_logfinish(nodeid)
+        if nodeid in self.running:
+            send(self.running.pop(nodeid))
         self._start(nodeid)
 
     def _start(self, nodeid: str) -> dict[str, Any]:
         test_id = self.ids.get(nodeid, nodeid)
-        send({"type": "start", "id": test_id})
+        send_line(f'{{"type":"start","id":{quote(test_id)}}}')
         event = self.running[nodeid] = {"type": "end", "id": test_id, "phases": [], "seconds": 0}
         return event
 
@@ -100,7 +109,7 @@ class Reporter:
         outcome: str = report.outcome
         if hasattr(report, "wasxfail"):
             outcome = {"passed": "xpassed", "skipped": "xfailed"}.get(outcome, outcome)
-        if type(report).__name__.lower() == "subtestreport":
+        if type(report).__name__ in ("SubtestReport", "SubTestReport"):
             if outcome != "failed":
                 return
             event["phases"].append("subtest failed")
@@ -111,7 +120,11 @@ class Reporter:
             event.setdefault("details", []).append({"outcome": outcome, **self._explain(report)})
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
-        if event := self.running.pop(nodeid, None):
+        event = self.running.pop(nodeid, None)
+        if event and event["phases"] == PASSED:
+            # Most tests end here, and this takes a fraction of the general encoder's time.
+            send_line(PASSED_LINE % (quote(event["id"]), event["seconds"]))
+        elif event:
             send(event)
 
     def pytest_sessionfinish(self) -> None:

@@ -32,11 +32,15 @@ _events = os.open(
 )
 
 
-def send(event: dict[str, Any]) -> None:
-    """Write one event unbuffered, so that it outlives a crash."""
-    line = (_encode(event) + "\n").encode()
+def send_line(encoded: str) -> None:
+    """Write one event's JSON unbuffered, so that it outlives a crash."""
+    line = f"{encoded}\n".encode()
     while line:
         line = line[_write(_events, line) :]
+
+
+def send(event: dict[str, Any]) -> None:
+    send_line(_encode(event))
 
 
 def emit(name: str, data: object) -> None:
