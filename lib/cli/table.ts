@@ -27,6 +27,11 @@ export const COMMANDS: ReadonlyMap<string, Entry> = new Map(Object.entries<Entry
     usesTree: true,
     load: () => import("./commands/run.ts"),
   },
+  record: {
+    summary: "Run the tests and record what each depends on",
+    usesTree: true,
+    load: () => import("./commands/record.ts"),
+  },
   explain: {
     summary: "Say why a plan has its mode, and why a test is in or out",
     load: () => import("./commands/explain.ts"),
@@ -39,9 +44,36 @@ export const COMMANDS: ReadonlyMap<string, Entry> = new Map(Object.entries<Entry
     summary: "Find a policy's faults, stale ids and uncovered files",
     load: () => import("./commands/check.ts"),
   },
+  audit: {
+    summary: "Measure what selection would miss, and the time it saves",
+    usesTree: true,
+    load: () => import("./commands/audit.ts"),
+  },
+  shard: {
+    summary: "Collect a plan's tests once, and partition them",
+    usesTree: true,
+    load: () => import("./commands/shard.ts"),
+  },
+  merge: {
+    summary: "Join shards' reports, and prove that every test ran once",
+    load: () => import("./commands/merge.ts"),
+  },
+  order: {
+    summary: "Find tests that leak state into others",
+    usesTree: true,
+    load: () => import("./commands/order.ts"),
+  },
+  mutate: {
+    summary: "Prove that a guard test can go red",
+    load: () => import("./commands/mutate.ts"),
+  },
   verify: {
     summary: "Check that documents are intact and belong together",
     load: () => import("./commands/verify.ts"),
+  },
+  conformance: {
+    summary: "Run the published vectors on this or another program",
+    load: () => import("./commands/conformance.ts"),
   },
   completions: {
     summary: "Print a completion script for bash, zsh or fish",
