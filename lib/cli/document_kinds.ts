@@ -2,13 +2,16 @@ import type * as v from "valibot";
 import { ProberError } from "../document/error.ts";
 import { describeValue } from "../document/faults.ts";
 import { openSealed, readSource, type Source } from "../document/parse.ts";
-import { quote } from "../document/text.ts";
+import { plural, quote } from "../document/text.ts";
 import type { Mode } from "../plan/causes.ts";
 import { checkPlan } from "../plan/parse.ts";
 import { type Plan, PlanSchema } from "../plan/schema.ts";
 import { parsePolicy } from "../policy/policy.ts";
 import { PolicySchema } from "../policy/schema.ts";
-import { ReportSchema } from "../report/schema.ts";
+import { checkReceipt } from "../receipt/check.ts";
+import { type Artifact, ReceiptSchema, SourceManifestSchema } from "../receipt/schema.ts";
+import { type Report, ReportSchema } from "../report/schema.ts";
+import { isExcused, isFailure } from "../run/results.ts";
 
 /** What `verify` knows about a sound document of any kind. */
 export interface Facts {
@@ -22,6 +25,8 @@ export interface Facts {
   readonly failed?: boolean;
   /** The document itself, if it is a plan. */
   readonly plan?: Plan;
+  /** The executable that it vouches for, if it is a receipt. */
+  readonly artifact?: Artifact;
 }
 
 /** One kind of document. Adding one here gives it a JSON Schema and makes `verify` read it. */
@@ -61,16 +66,53 @@ export const DOCUMENT_KINDS: readonly DocumentKind[] = [
     id: "TEVPROBER_RUN_REPORT_V1",
     schema: ReportSchema,
     async open(source) {
-      const { report_hash: hash, plan_hash, mode, status } = await openSealed(
-        ReportSchema,
-        "report_hash",
-        source,
-      );
+      const report = await openSealed(ReportSchema, "report_hash", source);
+      checkPass(report, source.name);
+      const { report_hash: hash, plan_hash, mode, status } = report;
       const summary = `${mode}, ${status}`;
       return { hash, summary, madeFrom: { plan: plan_hash }, mode, failed: status !== "PASS" };
     },
   },
+  {
+    name: "receipt",
+    id: "TEVPROBER_EXTRACTION_RECEIPT_V1",
+    schema: ReceiptSchema,
+    async open(source) {
+      const receipt = await openSealed(ReceiptSchema, "receipt_hash", source);
+      checkReceipt(receipt, source.name);
+      const { version, target, distributable, artifact } = receipt;
+      return {
+        hash: receipt.receipt_hash,
+        summary: `${version} for ${target}${distributable ? "" : ", NOT FOR DISTRIBUTION"}`,
+        madeFrom: { "source-manifest": receipt.source_manifest_hash },
+        artifact,
+      };
+    },
+  },
+  {
+    name: "source-manifest",
+    id: "TEVPROBER_SOURCE_MANIFEST_V1",
+    schema: SourceManifestSchema,
+    async open(source) {
+      const manifest = await openSealed(SourceManifestSchema, "manifest_hash", source);
+      return { hash: manifest.manifest_hash, summary: plural(manifest.files.length, "file") };
+    },
+  },
 ];
+
+/** Throws if a report says PASS against its own results. Anyone can seal such a report. */
+function checkPass(report: Report, name: string): void {
+  if (report.status !== "PASS") return;
+  const against = report.tests.find(({ outcome }) => isFailure(outcome))?.test_id ??
+    report.not_run.find((entry) => !isExcused(entry))?.test_id ??
+    report.unexpected_test_ids[0] ?? report.repeated_test_ids[0];
+  if (against === undefined) return;
+  throw new ProberError(
+    "input",
+    `Cannot use ${quote(name)}: it says PASS, which its entry for ${quote(against)} rules out`,
+    "Run the plan again",
+  );
+}
 
 /** A sound document, with its file's name and its kind's. */
 export type OpenDocument = Facts & { readonly file: string; readonly kind: string };

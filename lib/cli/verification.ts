@@ -1,11 +1,14 @@
 import { ProberError } from "../document/error.ts";
+import { digest } from "../document/seal.ts";
 import { quote } from "../document/text.ts";
+import { readBytes } from "../io/read.ts";
 import type { Mode } from "../plan/causes.ts";
 import { replanDifferences } from "../plan/replan.ts";
 import type { OpenDocument } from "./document_kinds.ts";
 import type { PolicyFile } from "./policy_file.ts";
 
 const SAME_RUN = "Give the documents of one run";
+const MAX_ARTIFACT_BYTES = 2 ** 30;
 
 /** Throws unless each document was made from one of those given, or all from the same absent one. */
 export function checkTogether(documents: readonly OpenDocument[]): void {
@@ -67,4 +70,26 @@ export function checkMode(documents: readonly OpenDocument[], required: Mode): v
   if (other === undefined) return;
   const hint = required === "FULL" ? "Plan with --full, and run with --allow-full" : SAME_RUN;
   throw new ProberError("stale", `${quote(other.file)} is ${other.mode}, not ${required}`, hint);
+}
+
+/** Throws unless the file is, byte for byte, the executable of one of the receipts. */
+export async function checkArtifact(
+  documents: readonly OpenDocument[],
+  file: string,
+): Promise<void> {
+  const artifacts = documents.flatMap(({ artifact }) => artifact ?? []);
+  if (artifacts.length === 0) {
+    const message = "Cannot use --artifact without a receipt";
+    throw new ProberError("usage", message, "Give the receipt's file too");
+  }
+  const bytes = await readBytes(file, { what: "the executable", maxBytes: MAX_ARTIFACT_BYTES });
+  const found = await digest(bytes);
+  if (artifacts.some(({ sha256, size }) => sha256 === found && size === bytes.length)) return;
+  const expected = artifacts.map(({ sha256, size }) => `${size} bytes with SHA-256 ${sha256}`);
+  throw new ProberError(
+    "seal",
+    `${quote(file)} is not the executable in the receipt: it has ${bytes.length} bytes with ` +
+      `SHA-256 ${found}, not ${expected.join(" or ")}`,
+    "Do not run it. Download it again, with the receipt for the same version and system",
+  );
 }

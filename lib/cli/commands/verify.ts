@@ -6,7 +6,7 @@ import { paint, say } from "../../io/terminal.ts";
 import { defineCommand } from "../command.ts";
 import { type OpenDocument, openDocument } from "../document_kinds.ts";
 import { readPolicy } from "../policy_file.ts";
-import { checkAgainstPolicy, checkMode, checkTogether } from "../verification.ts";
+import { checkAgainstPolicy, checkArtifact, checkMode, checkTogether } from "../verification.ts";
 
 export default defineCommand({
   description: "Check that documents are well formed, that their seals hold, and that they " +
@@ -18,6 +18,7 @@ export default defineCommand({
       choices: ["CAUSAL", "FOCUSED", "FULL"],
       help: "Require this mode of each plan and report, and PASS of each report",
     },
+    artifact: { value: "FILE", help: "Check that this is the executable that a receipt is for" },
   },
   operands: { name: "FILE", min: 1 },
   examples: [
@@ -33,9 +34,13 @@ export default defineCommand({
       command: "tevprober verify probe-plan.json probe-report.json --require-mode FULL",
       does: "Check before a release that the whole suite passed",
     },
+    {
+      command: "tevprober verify receipt.json --artifact tevprober",
+      does: "Check a download against its receipt, offline",
+    },
   ],
   async run(invocation) {
-    const { policy, "require-mode": mode } = invocation.flags;
+    const { policy, artifact, "require-mode": mode } = invocation.flags;
     const documents: OpenDocument[] = [];
     for (const file of invocation.operands) {
       const text = await readText(file, { what: "a document", maxBytes: DOCUMENT_LIMITS.sealed });
@@ -46,8 +51,12 @@ export default defineCommand({
       await checkAgainstPolicy(documents, await readPolicy(invocation.root, policy));
     }
     if (mode !== undefined) checkMode(documents, mode);
+    if (artifact !== undefined) await checkArtifact(documents, artifact);
     for (const { file, kind, summary, hash } of documents) {
       say(`${paint("green", "intact")}  ${quote(file)}: ${kind}, ${summary}, ${hash}`);
+    }
+    if (artifact !== undefined) {
+      say(`${paint("green", "intact")}  ${quote(artifact)}: the executable in the receipt`);
     }
     const failed = mode === undefined ? undefined : documents.find(({ failed }) => failed);
     if (failed === undefined) return EXIT.done;

@@ -11,8 +11,9 @@ export default defineCommand({
   },
   examples: [{ command: "tevprober version --format json", does: "Give a script the version" }],
   async run({ flags }) {
+    const runtime = { deno: Deno.version.deno, target: Deno.build.target };
     const lines = flags.format === "json"
-      ? [JSON.stringify({ name: "tevprober", version: VERSION, ...NO_AUTHORITY }, null, 2)]
+      ? [JSON.stringify({ name: "tevprober", version: VERSION, runtime, ...NO_AUTHORITY }, null, 2)]
       : [`tevprober ${VERSION}`, ...Object.entries(NO_AUTHORITY).map((pair) => pair.join(": "))];
     await writeOutput(`${lines.join("\n")}\n`);
     return EXIT.done;
