@@ -1,3 +1,4 @@
+import { ProberError } from "../document/error.ts";
 import { sortedSet } from "../document/sets.ts";
 import { quote } from "../document/text.ts";
 import { lstatOrNull } from "../io/read.ts";
@@ -117,6 +118,21 @@ async function tryGuard(
   };
 }
 
+/** A test that has gone red for good, as on state that an earlier run left, kills any mutant. */
+async function requireGreenAgain(guard: Guard, judge: Judge, signal: AbortSignal): Promise<void> {
+  try {
+    await judge.baseline(guard, signal);
+  } catch (cause) {
+    if (!(cause instanceof ProberError && cause.code === "precondition")) throw cause;
+    throw new ProberError(
+      "precondition",
+      `The kills prove nothing, as the test stays red with the files restored. ${cause.message}`,
+      "Make the test independent of what its earlier runs leave behind",
+      { cause },
+    );
+  }
+}
+
 /**
  * Tries each edit of each plan by itself, and gives the sealed report. Throws a `precondition`
  * error, before any file is edited, unless every anchor matches once and every baseline is green.
@@ -136,7 +152,14 @@ export async function runMutationPlans(
       proven.push({ guard, baseline, baselineMs });
     }
     const results: GuardResult[] = [];
-    for (const each of proven) results.push(await tryGuard(each, lease, options));
+    for (const each of proven) {
+      const result = await tryGuard(each, lease, options);
+      results.push(result);
+      const verdicts = result.mutants.map(({ verdict }) => verdict);
+      if (!verdicts.includes("killed") || verdicts.includes("not_run")) continue;
+      options.onEvent?.({ type: "baseline", guard: each.guard });
+      await requireGreenAgain(each.guard, judge, signal);
+    }
     const versions = proven[0]?.baseline.versions ?? {};
     return await buildMutationReport(results, policy?.policy_hash ?? null, versions);
   } finally {

@@ -55,6 +55,8 @@ async function attempt(
     ...options,
     selection,
     xdist: false,
+    // Only a failure's first line is kept, and pytest's own styles parse every file in a traceback.
+    args: [...options.args ?? [], "--tb=native", "--no-header"],
     changedPaths: [...paths, fileOf(testId)],
     plugins: { modules: { tevprober_guard }, settings: { guard_files, guard_watch: watch } },
   });
@@ -165,9 +167,9 @@ async function runBaseline(options: PytestOptions, guard: Guard): Promise<Baseli
       const { ending } = run.session;
       if (ending.kind === "aborted") return INTERRUPTED;
       if (ending.kind === "unstarted") return { verdict: "not_run", cause: ending.problem.message };
-      const finding = findingOf(options.root, mutant, run, baseline);
-      const isUndecided = ending.kind === "timeout" && finding.verdict !== "killed";
-      return isUndecided ? timedOut(timeoutSeconds) : finding;
+      // A test may well fail on being interrupted, which is no kill.
+      if (ending.kind === "timeout") return timedOut(timeoutSeconds);
+      return findingOf(options.root, mutant, run, baseline);
     },
   };
 }

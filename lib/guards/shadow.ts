@@ -48,8 +48,8 @@ export function useOf(root: string, { path, bytes }: Target, seen: Seen): Use {
     const inner = pathFromRoot(seen.standard_library, file);
     return !leavesRoot(inner) && !/^(site|dist)-packages\//.test(inner);
   };
-  const importable = seen.search_path
-    .flatMap((folder) => installed.flatMap((inner) => realFile(join(folder, inner))))
+  const importable = installed
+    .flatMap((inner) => seen.search_path.flatMap((folder) => realFile(join(folder, inner))))
     .filter((file) => !isStandard(file));
   const [name] = installed as [string];
   const isCopy = (file: string) =>

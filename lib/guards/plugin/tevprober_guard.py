@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import os
 import sys
 import traceback
@@ -94,6 +95,9 @@ def pytest_sessionfinish() -> None:
     unproven = [path for path in EDITED if path.endswith(".py") and path not in seen["executed"]]
     errors = {path: error for path in unproven if (error := _syntax_error(path))}
     emit("guard_seen", {**seen, "syntax_errors": errors})
+    if not SETTINGS["guard_watch"]:
+        # Every test has its result, and searching all objects for cycles is most of what is left.
+        gc.freeze()
 
 
 if SETTINGS["guard_watch"]:
