@@ -1,8 +1,9 @@
-import { printable, shortList } from "../document/text.ts";
-import { paint, say, usesColour, writeStderr } from "../io/terminal.ts";
+import { plural, printable, shortList } from "../document/text.ts";
+import { paint, say, showProgress, usesColour, writeStderr } from "../io/terminal.ts";
 import type { Report } from "../report/schema.ts";
 import { caveats, irregularIds, tally } from "../report/wording.ts";
-import { isFailure } from "../run/results.ts";
+import type { SessionEvent } from "../run/events.ts";
+import { type Detail, isFailure } from "../run/results.ts";
 
 // deno-lint-ignore no-control-regex
 const PIECES = /\x1b\[[0-9;]*m|\r?\n|\t|[^\x1b\r\n\t]+|[\x1b\r]/g;
@@ -39,10 +40,32 @@ function sayList(heading: string, lines: readonly string[]): void {
   for (const line of shortList(lines, printable)) say(`  ${line}`);
 }
 
+/** Shows failures in full, where pytest's own output is not shown. */
+export function sayDetails(details: readonly Detail[]): void {
+  const echo = new OutputEcho();
+  const blocks = shortList(
+    details,
+    (each) => `___ ${each.test_id} ___\n${each.text || each.message}`,
+  );
+  for (const block of blocks) echo.write(`${block}\n`);
+  echo.end();
+}
+
+/** Counts the tests of several jobs on one line, since their own output comes only at their end. */
+export function jobProgress(): (event: SessionEvent) => void {
+  let [ended, failed] = [0, 0];
+  return (event) => {
+    if (event.type !== "end") return;
+    ended++;
+    if (event.phases.some((phase) => phase.endsWith(" failed"))) failed++;
+    showProgress(`${plural(ended, "test")} run${failed > 0 ? `, ${failed} failed` : ""}`);
+  };
+}
+
 /** Closes a run on standard error with what pytest's own summary does not say, and the status. */
-export function sayVerdict(report: Report): void {
-  // pytest lists its failures itself, unless it died or that part of its output was cut.
-  if (report.output.truncated || report.pytest_exit_code !== 1) {
+export function sayVerdict(report: Report, inParts = false): void {
+  // pytest lists its failures itself, unless it died, its output was cut or it saw only a part.
+  if (inParts || report.output.truncated || report.pytest_exit_code !== 1) {
     const messages = new Map(report.details.map(({ test_id, message }) => [test_id, message]));
     const failed = report.tests.filter(({ outcome }) => isFailure(outcome));
     sayList(

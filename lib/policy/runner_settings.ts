@@ -28,6 +28,8 @@ export interface RunnerSettings {
   secret_variables?: string[];
   /** Variables whose values a trace is bound to. */
   trace_variables?: string[];
+  /** Runs the tests in an order that the plan's seed decides. */
+  random_order?: boolean;
 }
 
 /** Validates {@link RunnerSettings}. */
@@ -41,4 +43,5 @@ export const RunnerSettingsSchema = v.strictObject({
   env: v.exactOptional(v.record(VariableSchema, ArgumentSchema)),
   secret_variables: v.exactOptional(v.array(VariableSchema)),
   trace_variables: v.exactOptional(StringsSchema),
+  random_order: v.exactOptional(v.boolean()),
 }) satisfies v.GenericSchema<unknown, RunnerSettings>;

@@ -5,8 +5,14 @@ import { quote } from "../document/text.ts";
 import type { Plan } from "../plan/schema.ts";
 import { eventOf } from "../run/events.ts";
 import { reportable } from "../run/output.ts";
-import { keepsCoverageThreshold, outputLimit, type SessionRequest } from "../run/request.ts";
-import type { Detail, Problem } from "../run/results.ts";
+import {
+  isShuffled,
+  keepsCoverageThreshold,
+  outputLimit,
+  type SessionRequest,
+} from "../run/request.ts";
+import type { Detail, NotRun, Problem } from "../run/results.ts";
+import type { Selection } from "../run/selection.ts";
 import type { Session } from "../run/session.ts";
 import type { Verdict } from "../run/verdict.ts";
 import { VERSION } from "../version.ts";
@@ -25,10 +31,14 @@ const MAX_UNMATCHED_PROBLEMS = 50;
 const MAX_MESSAGE_LENGTH = 500;
 
 /** Says who asked for each id that matched nothing. */
-function unmatchedProblems({ plan, request, verdict }: Run): Problem[] {
-  const missing = verdict.not_run.filter(({ reason }) => reason === "not_found");
+export function unmatchedProblems(
+  plan: Plan,
+  selection: Selection,
+  notRun: readonly NotRun[],
+): Problem[] {
+  const missing = notRun.filter(({ reason }) => reason === "not_found");
   if (missing.length === 0) return [];
-  const named = new Set(request.selection.named);
+  const named = new Set(selection.share ? [] : selection.named);
   const rules = new Map<string, string[]>();
   for (const { rule_id, test_ids } of plan.rules) {
     for (const id of test_ids) entryOf(rules, id, () => []).push(`rule ${quote(rule_id)}`);
@@ -44,7 +54,9 @@ function unmatchedProblems({ plan, request, verdict }: Run): Problem[] {
       }
       : {
         message: `The selected test ${quote(test_id)} was not collected`,
-        hint: "Record again, and give tests ids that are the same in every run",
+        hint:
+          `${selection.share ? "Make the manifest in the shards' environment" : "Record again"}` +
+          ", and give tests ids that are the same in every run",
       }
   );
 }
@@ -92,13 +104,15 @@ export function buildReport(run: Run): Promise<Report> {
     unexpected_test_ids: verdict.unexpected_test_ids.map(clean),
     repeated_test_ids: verdict.repeated_test_ids.map(clean),
     details: boundedDetails(verdict.details, clean, outputLimit(request)),
-    problems: [...verdict.problems, ...unmatchedProblems(run)]
+    problems: [...verdict.problems, ...unmatchedProblems(plan, request.selection, verdict.not_run)]
       .map(({ message, hint }) => ({ message: clean(message), hint })),
     tree_check: run.treeCheck,
     coverage_threshold: coverageThreshold(run),
     pytest_args: (request.passthrough ?? []).map(clean),
     pytest_exit_code: session.ending.kind === "exited" && loaded ? session.ending.code : null,
     seed: plan.seed,
+    ...isShuffled(request) && { random_order: true as const },
+    ...request.selection.share && { shard: request.selection.share.shard },
     duration_ms: Math.round(session.durationMs),
     output: session.output,
     versions: {

@@ -19,7 +19,7 @@ export interface RunOptions extends SessionOptions {
   /** The caller made the plan from this tree just now, so it is not read again. */
   readonly fresh?: boolean;
   /** Runs this in place of all that the plan selects, as a shard does. */
-  readonly selection?: Selection;
+  readonly selection?: Selection | undefined;
 }
 
 /** Why a plan's mode does not let it run, if it does not. */
@@ -39,8 +39,11 @@ async function treeCheck(plan: Plan, options: RunOptions): Promise<Report["tree_
   return usedGit ? "tree" : "changed_files";
 }
 
-/** {@link runPlan} up to the verdict, for a caller that needs the events or amends the verdict. */
-export async function executePlan(plan: Plan, options: RunOptions): Promise<Run> {
+/** Verifies a plan's seal, mode and tree, and gives the request that runs it. */
+export async function admitPlan(
+  plan: Plan,
+  options: RunOptions,
+): Promise<Pick<Run, "request" | "treeCheck">> {
   await verifySeal(plan, "plan_hash", "the plan");
   const refusal = refusalOf(plan, options.allowFull ?? false);
   if (refusal) throw refusal;
@@ -53,11 +56,22 @@ export async function executePlan(plan: Plan, options: RunOptions): Promise<Run>
     seed: plan.seed,
     changedPaths: plan.changed_paths,
   };
+  return { request, treeCheck: checked };
+}
+
+function start(request: SessionRequest): Promise<Session> {
+  if ((request.jobs ?? 1) === 1) return runSession(request);
+  return import("../run/jobs.ts").then(({ runJobs }) => runJobs(request));
+}
+
+/** {@link runPlan} up to the verdict, for a caller that needs the events or amends the verdict. */
+export async function executePlan(plan: Plan, options: RunOptions): Promise<Run> {
+  const { request, treeCheck } = await admitPlan(plan, options);
   // A trace holds only for the interpreter it was recorded with, and only pytest can show that.
   const session: Session = isEmpty(request.selection) && plan.trace === null
     ? sessionWithoutTests()
-    : await runSession(request);
-  return { plan, request, session, verdict: judge(request.selection, session), treeCheck: checked };
+    : await start(request);
+  return { plan, request, session, verdict: judge(request.selection, session), treeCheck };
 }
 
 /**

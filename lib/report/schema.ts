@@ -17,6 +17,7 @@ import {
   STATUSES,
   type TestResult,
 } from "../run/results.ts";
+import type { ShardLabel } from "../run/selection.ts";
 
 const DurationSchema = v.pipe(v.number(), v.minValue(0));
 
@@ -43,6 +44,12 @@ export type Report = typeof NO_AUTHORITY & {
   pytest_args: string[];
   pytest_exit_code: number | null;
   seed: number;
+  /** Present if the seed decided the order of the tests. */
+  random_order?: true;
+  /** Present if this is the report of one shard, and so no verdict on the plan. */
+  shard?: ShardLabel;
+  /** Present if this joins the reports of a manifest's shards. */
+  merged?: { manifest_hash: string; report_hashes: string[] };
   duration_ms: number;
   output: { text: string; total_bytes: number; truncated: boolean };
   /** Of TEVProber and, once pytest has started, of Python, pytest and its plugins. */
@@ -71,6 +78,13 @@ export const ReportSchema = v.strictObject({
   pytest_args: StringsSchema,
   pytest_exit_code: v.nullable(v.pipe(v.number(), v.integer())),
   seed: CountSchema,
+  random_order: v.exactOptional(v.literal(true)),
+  shard: v.exactOptional(
+    v.strictObject({ manifest_hash: HashSchema, index: CountSchema, count: CountSchema }),
+  ),
+  merged: v.exactOptional(
+    v.strictObject({ manifest_hash: HashSchema, report_hashes: v.array(HashSchema) }),
+  ),
   duration_ms: DurationSchema,
   output: v.strictObject({ text: v.string(), total_bytes: CountSchema, truncated: v.boolean() }),
   versions: v.record(v.string(), v.string()),

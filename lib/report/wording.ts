@@ -47,11 +47,15 @@ export function tally(report: Report): string {
   return report.not_run.length > 0 ? `${ran}; ${report.not_run.length} not run` : ran;
 }
 
-/** What a run did not check. */
+/** What a run did not check, and what it takes to repeat it. */
 export function caveats(report: Report): string[] {
   return [
+    report.shard !== undefined &&
+    `This is shard ${report.shard.index} of ${report.shard.count}; only their merge judges the plan`,
+    report.random_order === true &&
+    `The order was random, with seed ${report.seed}; the same plan, or --seed ${report.seed}, repeats it`,
     report.coverage_threshold === "not_evaluated" &&
-    "The coverage threshold was not evaluated, because only the whole suite can meet it",
+    "The coverage threshold was not evaluated, because only the whole suite, unsharded, can meet it",
     report.tree_check === "changed_files" &&
     "Without git, only the changed files were compared with the plan",
   ].filter((caveat): caveat is string => caveat !== false);

@@ -1,7 +1,9 @@
 import { ProberError } from "../document/error.ts";
 import { printable } from "../document/text.ts";
+import { eventOf } from "./events.ts";
 import { observe } from "./observe.ts";
 import { reportable } from "./output.ts";
+import type { Groups } from "./partition.ts";
 import { reconcile } from "./reconcile.ts";
 import type { SessionRequest } from "./request.ts";
 import { type Detail, isExcused } from "./results.ts";
@@ -18,6 +20,13 @@ export interface Collection {
   readonly errors: readonly Detail[];
   /** Folders, files and classes that skipped themselves. */
   readonly skipped: readonly string[];
+  /** The same, with their reasons, redacted. */
+  readonly skips: readonly Detail[];
+  /** Selected, but dropped by the project's own filters. */
+  readonly deselected: readonly string[];
+  readonly groups: Groups;
+  /** Ids that have a credential among their parameters, redacted. */
+  readonly revealing: readonly string[];
 }
 
 const SHOWN_LINES = 20;
@@ -34,16 +43,25 @@ export async function collectTests(request: SessionRequest): Promise<Collection>
   const observed = observe(session.events, false);
   const skipped = observed.collectors!.filter(({ outcome }) => outcome === "skipped")
     .map(({ test_id }) => test_id);
+  const { redactor } = session;
+  const details = observed.details.map(({ test_id, message, text }) => ({
+    test_id,
+    message: reportable(message, redactor),
+    text: reportable(text, redactor),
+  }));
+  const testIds = observed.collected!;
   return {
-    testIds: observed.collected!,
-    unmatched: reconcile(request.selection, observed).not_run
+    testIds,
+    unmatched: request.selection.whole ? [] : reconcile(request.selection, observed).not_run
       .filter((entry) => entry.reason !== "not_started" && !isExcused(entry))
       .map(({ test_id }) => test_id),
-    errors: observed.details.filter(({ test_id }) => !skipped.includes(test_id)).map((detail) => ({
-      test_id: detail.test_id,
-      message: reportable(detail.message, session.redactor),
-      text: reportable(detail.text, session.redactor),
-    })),
+    errors: details.filter(({ test_id }) => !skipped.includes(test_id)),
     skipped,
+    skips: details.filter(({ test_id }) => skipped.includes(test_id)),
+    deselected: observed.deselected!,
+    groups: eventOf(session.events, "collected")!.groups ?? {},
+    revealing: testIds
+      .filter((id) => id.endsWith("]") && redactor.reveals(id.slice(id.indexOf("["))))
+      .map((id) => redactor.redact(id)),
   };
 }

@@ -1,5 +1,6 @@
 import { entryOf } from "../document/sets.ts";
 import { join } from "../io/path.ts";
+import type { Groups } from "./partition.ts";
 
 /** One attempt at a test. Each phase is its name and outcome, such as `call passed`. */
 export interface EndEvent {
@@ -19,16 +20,29 @@ export interface CollectorEvent {
   readonly text: string;
 }
 
+/** All that a job collected, before it is given its part. */
+export interface OfferedEvent {
+  readonly type: "offered";
+  readonly ids: readonly string[];
+  readonly groups: Groups;
+}
+
 /**
  * What the plugin observes, not yet redacted. Under xdist each worker sends its own `collected`
  * and `collector` events, and events keep their order only within one process.
  */
 export type SessionEvent =
   | { type: "loaded"; python: string; pytest: string; optimized: boolean }
-  | { type: "configured"; plugins: Record<string, string>; coverage_threshold: boolean }
+  | {
+    type: "configured";
+    plugins: Record<string, string>;
+    coverage?: boolean;
+    coverage_threshold: boolean;
+  }
   | { type: "refused"; options: readonly string[] }
   | CollectorEvent
-  | { type: "collected"; ids: readonly string[]; deselected: readonly string[] }
+  | OfferedEvent
+  | { type: "collected"; ids: readonly string[]; deselected: readonly string[]; groups?: Groups }
   | { type: "start"; id: string }
   | EndEvent
   | { type: "finished"; code: number; threads: number }

@@ -74,12 +74,15 @@ function accountForAbsent(
     if (deselected.has(id)) return "deselected";
     return recollected.has(fileOf(id)) ? "removed" : "not_found";
   };
+  // The root is left out: pytest 7 skips all of it for the sake of one folder's conftest.
+  const collectorOf = (id: string) =>
+    prefixesOf(asPrefix(id)).slice(1).map((prefix) => collectors.get(prefix)).find(Boolean);
+  // A change that breaks a file's collection breaks the tests that it spared there too.
+  for (const { spared_test_ids } of collectors.size > 0 ? selection.recollect ?? [] : []) {
+    for (const id of spared_test_ids) if (collectorOf(id)?.outcome === "error") absent.add(id);
+  }
   for (const id of absent) {
-    // The root is left out: pytest 7 skips all of it for the sake of one folder's conftest.
-    const collector = prefixesOf(asPrefix(id)).slice(1).map((prefix) => collectors.get(prefix))
-      .find(
-        Boolean,
-      );
+    const collector = collectorOf(id);
     if (collector) {
       unclaimed.delete(collector);
       tests.push({ ...collector, test_id: id });
@@ -95,6 +98,10 @@ function accountForAbsent(
  * nothing else did, and that nothing failed. A failure outranks a mismatch, which it often causes.
  */
 export function reconcile(selection: Selection, observed: Observed): Reconciled {
+  // The manifest was made after the project's filters, so they excuse nothing in a shard.
+  if (selection.share) {
+    return reconcile({ exact: selection.share.test_ids }, { ...observed, deselected: [] });
+  }
   const collected = countEach(observed.collected ?? []);
   const ran = countEach(observed.results.map(({ test_id }) => test_id));
   const { tests, notRun } = accountForAbsent(selection, observed, collected);

@@ -1,10 +1,12 @@
 import { join } from "../io/path.ts";
 import { RUN_LIMITS, type RunnerSettings } from "../policy/runner_settings.ts";
-import { asPrefix } from "../policy/test_ids.ts";
+import { asPrefix, fileOf } from "../policy/test_ids.ts";
 import { KEEPABLE_OPTIONS, optionValues, REFUSED_OPTIONS, startsDebugger } from "./arguments.ts";
 import type { SessionEvent } from "./events.ts";
 import { pytestEnvironment, rootArguments } from "./launch.ts";
+import type { Durations } from "./partition.ts";
 import { isEmpty, type Selection } from "./selection.ts";
+import tevprober_jobs from "./plugin/tevprober_jobs.py" with { type: "text" };
 import tevprober_plugin from "./plugin/tevprober_plugin.py" with { type: "text" };
 import tevprober_results from "./plugin/tevprober_results.py" with { type: "text" };
 import tevprober_selection from "./plugin/tevprober_selection.py" with { type: "text" };
@@ -42,6 +44,12 @@ export interface SessionOptions {
   readonly env?: Readonly<Record<string, string | null>>;
   /** Ids in the order to run them, before all others; or the usual order backwards. */
   readonly order?: readonly string[] | "reverse";
+  /** Shuffles by the seed, beneath any `order`. By default as the policy says. */
+  readonly randomOrder?: boolean | undefined;
+  /** How many pytest processes may share the tests. Only `runJobs` starts more than one. */
+  readonly jobs?: number | undefined;
+  /** What to balance jobs and shards by. */
+  readonly durations?: Durations | undefined;
   readonly plugins?: ExtraPlugins;
   /** `false` keeps all tests in one process even if the project uses xdist. */
   readonly xdist?: boolean;
@@ -62,6 +70,10 @@ export interface SessionRequest extends SessionOptions {
   /** Files that may have been edited since Python compiled them. */
   readonly changedPaths?: readonly string[];
   readonly collectOnly?: boolean;
+  /** Makes the session one of several, which have a folder in common. They count from 0. */
+  readonly job?: { index: number; count: number; folder: string; run_id: string };
+  /** Makes the session report the coverage that jobs left in a folder, of the whole suite or not. */
+  readonly coverageOfJobs?: { folder: string; whole: boolean };
 }
 
 /** How long pytest may take to tear its fixtures down once it is told to stop. */
@@ -69,7 +81,13 @@ export const GRACE_SECONDS = 2;
 
 /** Whether a session answers for the project's coverage threshold. */
 export function keepsCoverageThreshold(request: SessionRequest): boolean {
-  return request.selection.whole === true && !request.collectOnly;
+  const { selection, collectOnly, job, coverageOfJobs } = request;
+  return coverageOfJobs?.whole ?? (!!selection.whole && !selection.share && !collectOnly && !job);
+}
+
+/** Whether a session shuffles its tests by the seed. */
+export function isShuffled({ randomOrder, settings }: SessionRequest): boolean {
+  return randomOrder ?? settings?.random_order ?? false;
 }
 
 /** The most output that a session keeps. */
@@ -98,8 +116,17 @@ function pluginRequest(request: SessionRequest, explicit: string[], folder: stri
       exact: selection.exact ?? [],
       recollect: (selection.recollect ?? [])
         .map(({ path, spared_test_ids }) => ({ path, spared: spared_test_ids })),
+      share: selection.share
+        ? {
+          files: [...new Set(selection.share.test_ids.map(fileOf))],
+          foreign: selection.share.foreign,
+        }
+        : null,
     },
     order: request.order ?? null,
+    shuffle: isShuffled(request),
+    job: request.job ?? null,
+    coverage_folder: request.coverageOfJobs?.folder ?? null,
     collect_only: request.collectOnly ?? false,
     seed: request.seed ?? 0,
     options: optionValues(xdist),
@@ -126,6 +153,10 @@ export function stageRequest(
 ): { args: string[]; env: Record<string, string> } {
   const { root, settings = {}, plugins } = request;
   for (const name of ["modules", "events", "private"]) Deno.mkdirSync(join(folder, name));
+  const optional = {
+    ...(request.job || request.coverageOfJobs) && { tevprober_jobs },
+    ...plugins?.modules,
+  };
   const sources = {
     tevprober_plugin,
     tevprober_results,
@@ -133,7 +164,7 @@ export function stageRequest(
     tevprober_session,
     tevprober_supervisor,
     ...plugins?.helpers,
-    ...plugins?.modules,
+    ...optional,
   };
   for (const [name, source] of Object.entries(sources)) {
     Deno.writeTextFileSync(join(folder, "modules", `${name}.py`), source);
@@ -146,7 +177,7 @@ export function stageRequest(
   );
   const emptyConfig = join(folder, "empty.ini");
   Deno.writeTextFileSync(emptyConfig, "[pytest]\n");
-  const loaded = ["tevprober_plugin", ...Object.keys(plugins?.modules ?? {})];
+  const loaded = ["tevprober_plugin", ...Object.keys(optional)];
   return {
     args: [
       ...loaded.flatMap((name) => ["-p", name]),

@@ -15,7 +15,23 @@ const SHORTEST_WITHIN_WORDS = 8;
 const STRETCH = 10;
 const WORDS = /^([^A-Z0-9]*|[^a-z1-9]*)$/;
 const LONGEST_HELD_WORD = 128;
-const MASK = "[redacted]";
+
+/** What stands in for a secret. */
+export const MASK = "[redacted]";
+
+/** Whether redacting some secret could have turned `original` into `redacted`. */
+export function isRedactionOf(redacted: string, original: string): boolean {
+  const [first, ...rest] = redacted.split(MASK);
+  const last = rest.pop();
+  if (last === undefined || !original.startsWith(first!)) return redacted === original;
+  let at = first!.length;
+  for (const piece of rest) {
+    at = original.indexOf(piece, at);
+    if (at < 0) return false;
+    at += piece.length;
+  }
+  return original.slice(at).endsWith(last);
+}
 
 /** A value as it is, and as Python, pytest's ids, JSON and URLs spell it. */
 function spellings(value: string): string[] {
@@ -73,6 +89,11 @@ export class Redactor {
         return (start ? MASK : "") + rest.slice(0, rest.length - end) + (end ? MASK : "");
       }).join("..."),
     );
+  }
+
+  /** Whether text holds a secret that could not be an ordinary word, as `postgres` could. */
+  reveals(text: string): boolean {
+    return this.#secrets.some((secret) => !/^[a-z_-]*$/.test(secret) && text.includes(secret));
   }
 
   #redactStretches(text: string): string {

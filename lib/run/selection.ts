@@ -13,6 +13,23 @@ export interface Selection {
     readonly path: string;
     readonly spared_test_ids: readonly string[];
   }[];
+  /** Narrows all of the above to one shard. */
+  readonly share?: Share;
+}
+
+/** Which shard of which manifest. Shards count from 1. */
+export interface ShardLabel {
+  readonly manifest_hash: string;
+  readonly index: number;
+  readonly count: number;
+}
+
+/** One shard's part of a selection. A test in its files that no shard has runs, and is reported. */
+export interface Share {
+  readonly shard: ShardLabel;
+  readonly test_ids: readonly string[];
+  /** The tests in the same files that belong to other shards. */
+  readonly foreign: readonly string[];
 }
 
 /** What a plan that is not HOLD asks for. */
@@ -29,6 +46,7 @@ export function selectionOf(plan: Plan): Selection {
 }
 
 /** Whether a selection asks for nothing at all. */
-export function isEmpty({ whole, named, exact, recollect }: Selection): boolean {
+export function isEmpty({ whole, named, exact, recollect, share }: Selection): boolean {
+  if (share) return share.test_ids.length === 0;
   return !whole && !named?.length && !exact?.length && !recollect?.length;
 }

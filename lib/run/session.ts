@@ -32,9 +32,13 @@ export interface Session {
   readonly durationMs: number;
   /** For any text of `events` that is shown or stored. */
   readonly redactor: Redactor;
+  /** Each job's own session, if there were several. */
+  readonly parts?: readonly Session[];
 }
 
 const POLL_MS = 50;
+/** A job stands still until its collection has been read. */
+const JOB_POLL_MS = 10;
 const LINGER_MS = 3000;
 const DRAIN_MS = 1000;
 const CHUNK_BYTES = 64 * 1024;
@@ -127,7 +131,7 @@ async function watch(
         if (request.signal?.aborted) resolve("aborted");
         else if (performance.now() > lingerDeadline) resolve("lingered");
         else if (performance.now() > deadline) resolve("timeout");
-      }, POLL_MS);
+      }, request.job ? JOB_POLL_MS : POLL_MS);
     });
     let first: Deno.CommandStatus | Stop | undefined;
     try {

@@ -82,7 +82,9 @@ function exitFault({ ending, events }: Session, reconciled: Reconciled): Fault |
 
 function mismatches(selection: Selection, session: Session, reconciled: Reconciled): Problem[] {
   const problems: Problem[] = [];
-  if (selection.whole && eventOf(session.events, "collected")?.ids.length === 0) {
+  if (
+    selection.whole && !selection.share && eventOf(session.events, "collected")?.ids.length === 0
+  ) {
     problems.push({
       message: "The full suite holds no test",
       hint: "Check the root, and the project's testpaths and filters",

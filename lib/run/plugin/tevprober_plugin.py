@@ -16,7 +16,7 @@ from tevprober_selection import Selector
 from tevprober_session import MODULES, REQUEST, SESSION, send
 from tevprober_supervisor import supervise
 
-IS_WORKER = "PYTEST_XDIST_WORKER" in os.environ
+IS_WORKER = "PYTEST_XDIST_WORKER" in os.environ and not REQUEST["job"]
 
 
 def _drop_stale_bytecode(sources: list[str]) -> None:
@@ -82,6 +82,7 @@ class Session:
                 {
                     "type": "configured",
                     "plugins": {entry["name"]: entry["version"] for entry in metadata},
+                    "coverage": bool(coverage and not coverage.no_cov),
                     "coverage_threshold": bool(threshold),
                 }
             )

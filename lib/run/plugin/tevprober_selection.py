@@ -27,6 +27,40 @@ def _file_of(test_id: str) -> str:
     return test_id.partition("::")[0]
 
 
+def _groups(items: list[pytest.Item], distribution: str) -> dict[str, str]:
+    """The tests that the project tells xdist to keep in one process."""
+    if distribution == "loadfile":
+        return {id_of(item): id_of(item).partition("::")[0] for item in items}
+    if distribution == "loadscope":
+        return {id_of(item): item.parent.nodeid for item in items if item.parent}
+    marks = ((item, item.get_closest_marker("xdist_group")) for item in items)
+    return {
+        id_of(item): str(mark.args[0] if mark.args else mark.kwargs.get("name", "default"))
+        for item, mark in marks
+        if mark
+    }
+
+
+def _shuffle(items: list[pytest.Item], seed: int) -> None:
+    """Keep each folder, file and class together. Any subset gets the same relative order."""
+    from hashlib import sha256
+
+    ranks: dict[str, bytes] = {}
+
+    def rank(name: str) -> bytes:
+        if name not in ranks:
+            ranks[name] = sha256(f"{seed} {name}".encode(errors="replace")).digest()
+        return ranks[name]
+
+    def place(item: pytest.Item) -> list[bytes]:
+        file, _, rest = id_of(item).partition("::")
+        classes = rest.partition("[")[0].split("::")[:-1]
+        inner = ["::".join([file, *classes[: depth + 1]]) for depth in range(len(classes))]
+        return list(map(rank, [*reversed(list(_lineage(file))), *inner, id_of(item)]))
+
+    items.sort(key=place)
+
+
 class Selector:
     """Obeys the request's selection and order."""
 
@@ -34,6 +68,11 @@ class Selector:
         selection = request["selection"]
         self.root = os.path.join(config.rootpath, "")
         self.order: list[str] | str | None = request["order"]
+        self.seed: int | None = request["seed"] if request["shuffle"] else None
+        self.collect_only: bool = request["collect_only"]
+        share = selection["share"]
+        self.towards_share = _with_folders(share["files"]) if share else None
+        self.foreign: set[str] = set(share["foreign"] if share else ())
         self.whole: bool = selection["whole"]
         self.named_paths: set[str] = {
             "" if path == "." else path for path in selection["named_paths"]
@@ -64,7 +103,12 @@ class Selector:
     def _is_forced(self, path: str) -> bool:
         return bool(self.forced_paths) and not self.forced_paths.isdisjoint(_lineage(path))
 
+    def _in_share(self, path: str) -> bool:
+        return self.towards_share is None or path in self.towards_share
+
     def _is_wanted(self, path: str) -> bool:
+        if not self._in_share(path):
+            return False
         if path in self.towards_named:
             return True
         wanted = self.whole or path in self.towards or self._in_named_path(path)
@@ -77,7 +121,7 @@ class Selector:
             location, separator, rest = argument.partition("::")
             path = self._relative(os.path.abspath(location))
             if path is None or not os.path.exists(location):
-                if self.whole or self.towards:
+                if (self.whole or self.towards) and self._in_share(""):
                     starts[argument] = None
             elif self._is_wanted(path):
                 starts[f"./{path}{separator}{rest}"] = path
@@ -99,7 +143,7 @@ class Selector:
     def _named_outside(self, starts: set[str]) -> Iterator[str]:
         above = _with_folders(starts)
         for path in sorted(self.named_paths | self.named_files):
-            if path in above or not starts.isdisjoint(_lineage(path)):
+            if path in above or not starts.isdisjoint(_lineage(path)) or not self._in_share(path):
                 continue
             if self._relative(os.path.abspath(path)) != path or not os.path.exists(path or "."):
                 continue
@@ -124,9 +168,11 @@ class Selector:
         reaches = self.towards_named or self.inner_starts
         if reaches and not outcome.excinfo and outcome.get_result():
             path = self._relative(collection_path)
+            if path is None or not self._in_share(path):
+                return
             if path in self.inner_starts:
                 outcome.force_result(False)
-            elif path is not None and path in self.towards_named:
+            elif path in self.towards_named:
                 self.forced_paths.add(path)
                 outcome.force_result(False)
 
@@ -210,10 +256,27 @@ class Selector:
         present = set(map(id_of, final.values()))
         dropped = [item for item in chosen if id_of(item) not in present]
         items[:] = [*final.values(), *(item for item in dropped if self._is_named(id_of(item)))]
+        deselected = [test_id for test_id in map(id_of, dropped) if not self._is_named(test_id)]
+        self._arrange(items)
+        job: Any = config.pluginmanager.getplugin("tevprober-job")
+        distribution = vars(config.known_args_namespace).get("dist", "no")
+        groups = _groups(items, distribution) if job or self.collect_only else {}
+        if job:
+            items[:] = job.share_of(items, groups)
+        ids = list(map(id_of, items))
+        send({"type": "collected", "ids": ids, "deselected": deselected, "groups": groups})
+
+    def _arrange(self, items: list[pytest.Item]) -> None:
+        if self.towards_share is not None:
+            items[:] = [
+                item
+                for item in items
+                if id_of(item) not in self.foreign and self._in_share(_file_of(id_of(item)))
+            ]
+        if self.seed is not None:
+            _shuffle(items, self.seed)
         if self.order == "reverse":
             items.reverse()
         elif self.order:
             places = {test_id: place for place, test_id in enumerate(self.order)}
             items.sort(key=lambda item: places.get(id_of(item), len(places)))
-        deselected = [test_id for test_id in map(id_of, dropped) if not self._is_named(test_id)]
-        send({"type": "collected", "ids": list(map(id_of, items)), "deselected": deselected})
