@@ -67,3 +67,6 @@ export type { Plan } from "./lib/plan/schema.ts";
 export { parsePolicy, type Policy, type Rule } from "./lib/policy/policy.ts";
 export type { Campaign } from "./lib/policy/schema.ts";
 export { VERSION } from "./lib/version.ts";
+
+// `deno run` on the package starts the command line, and an import of it never does.
+if (import.meta.main) Deno.exit(await (await import("./lib/cli/main.ts")).main(Deno.args));

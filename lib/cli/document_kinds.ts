@@ -3,6 +3,9 @@ import { ProberError } from "../document/error.ts";
 import { describeValue } from "../document/faults.ts";
 import { openSealed, readSource, type Source } from "../document/parse.ts";
 import { plural, quote } from "../document/text.ts";
+import { parseMutationPlan } from "../guards/guard.ts";
+import { MutationReportSchema } from "../guards/report.ts";
+import { MutationPlanSchema } from "../guards/schema.ts";
 import type { Mode } from "../plan/causes.ts";
 import { checkPlan } from "../plan/parse.ts";
 import { type Plan, PlanSchema } from "../plan/schema.ts";
@@ -71,6 +74,26 @@ export const DOCUMENT_KINDS: readonly DocumentKind[] = [
       const { report_hash: hash, plan_hash, mode, status } = report;
       const summary = `${mode}, ${status}`;
       return { hash, summary, madeFrom: { plan: plan_hash }, mode, failed: status !== "PASS" };
+    },
+  },
+  {
+    name: "mutation-plan",
+    id: "TEVPROBER_MUTATION_PLAN_V1",
+    schema: MutationPlanSchema,
+    async open({ json, name }) {
+      const { hash, plan } = await parseMutationPlan(json, name);
+      return { hash, summary: quote(plan.test_id) };
+    },
+  },
+  {
+    name: "mutation-report",
+    id: "TEVPROBER_MUTATION_REPORT_V1",
+    schema: MutationReportSchema,
+    async open(source) {
+      const report = await openSealed(MutationReportSchema, "report_hash", source);
+      const { report_hash: hash, policy_hash: policy, status } = report;
+      const madeFrom = policy === null ? {} : { policy };
+      return { hash, summary: status, madeFrom, failed: status !== "PASS" };
     },
   },
   {
