@@ -113,3 +113,9 @@ declare module "@std/path/windows/relative" {
 declare module "@std/path/windows/resolve" {
   export { resolve } from "@std/path/resolve";
 }
+
+declare module "@std/semver" {
+  export function tryParse(
+    version: string,
+  ): { major: number; minor: number; patch: number; prerelease?: (string | number)[] } | undefined;
+}

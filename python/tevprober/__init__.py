@@ -1,0 +1,1 @@
+"""The launcher of the `tevprober` command. It has no Python API."""
