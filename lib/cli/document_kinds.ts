@@ -15,6 +15,7 @@ import { checkReceipt } from "../receipt/check.ts";
 import { type Artifact, ReceiptSchema, SourceManifestSchema } from "../receipt/schema.ts";
 import { type Report, ReportSchema } from "../report/schema.ts";
 import { isExcused, isFailure } from "../run/results.ts";
+import { ManifestSchema } from "../shards/manifest.ts";
 
 /** What `verify` knows about a sound document of any kind. */
 export interface Facts {
@@ -24,7 +25,7 @@ export interface Facts {
   /** The hashes of the documents that it was made from, by their kinds' names. */
   readonly madeFrom?: Readonly<Record<string, string>>;
   readonly mode?: Mode;
-  /** Whether it records something other than success. */
+  /** Whether it records something other than the success of a whole plan. */
   readonly failed?: boolean;
   /** The document itself, if it is a plan. */
   readonly plan?: Plan;
@@ -71,9 +72,25 @@ export const DOCUMENT_KINDS: readonly DocumentKind[] = [
     async open(source) {
       const report = await openSealed(ReportSchema, "report_hash", source);
       checkPass(report, source.name);
-      const { report_hash: hash, plan_hash, mode, status } = report;
-      const summary = `${mode}, ${status}`;
-      return { hash, summary, madeFrom: { plan: plan_hash }, mode, failed: status !== "PASS" };
+      const { report_hash: hash, plan_hash: plan, mode, status, shard, merged } = report;
+      const manifest = (shard ?? merged)?.manifest_hash;
+      return {
+        hash,
+        summary: `${mode}, ${status}${shard ? `, shard ${shard.index} of ${shard.count}` : ""}`,
+        madeFrom: { plan, ...manifest && { manifest } },
+        mode,
+        failed: status !== "PASS" || shard !== undefined,
+      };
+    },
+  },
+  {
+    name: "manifest",
+    id: "TEVPROBER_SHARD_MANIFEST_V1",
+    schema: ManifestSchema,
+    async open(source) {
+      const manifest = await openSealed(ManifestSchema, "manifest_hash", source);
+      const { manifest_hash: hash, plan_hash: plan, shards } = manifest;
+      return { hash, summary: plural(shards.length, "shard"), madeFrom: { plan } };
     },
   },
   {

@@ -11,6 +11,7 @@ function ended(outcome: string): Fields {
 export function reports(): Vector[] {
   const [causal, full] = [plan(), fullPlan()];
   const failed = { ...ended("failed"), status: "FAIL", pytest_exit_code: 1 };
+  const shard = { manifest_hash: "0".repeat(64), index: 1, count: 2 };
   const judging = (name: string, document: Fields, exit: number, ...flags: string[]) =>
     verifying(name, { "plan.json": causal, "report.json": document }, exit, ...flags);
   const sealing = (name: string, fields: Fields, exit: number) =>
@@ -40,6 +41,7 @@ export function reports(): Vector[] {
     sealing("a PASS with a repeated test is refused", { repeated_test_ids: [TEST] }, 2),
     releasing("a FULL PASS meets --require-mode FULL", report(full), 0),
     releasing("a FULL FAIL does not", report(full, failed), 1),
+    releasing("one shard's PASS does not", report(full, { shard }), 1),
     judging("a CAUSAL PASS does not", report(causal), 5, "--require-mode=FULL"),
   ];
 }

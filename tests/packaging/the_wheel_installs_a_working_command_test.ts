@@ -49,7 +49,7 @@ Deno.test({ name: "a wheel from a clean copy does the main job elsewhere", ignor
     succeeded(await user.exec(PYTHON, ["-c", DESCRIBE_WHEEL, wheel])),
   );
   assertEquals(facts, {
-    version,
+    version: VERSION,
     requires: ["deno<3,>=2.9.10"],
     entry_points: [["console_scripts", "tevprober"]],
     licenses: { LICENSE: sourceText("LICENSE"), NOTICE: sourceText("NOTICE") },

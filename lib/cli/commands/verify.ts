@@ -60,7 +60,7 @@ export default defineCommand({
     }
     const failed = mode === undefined ? undefined : documents.find(({ failed }) => failed);
     if (failed === undefined) return EXIT.done;
-    say(`${paint("red", "failed")}  ${quote(failed.file)} is not a PASS`);
+    say(`${paint("red", "failed")}  ${quote(failed.file)} is not a PASS of the whole plan`);
     return EXIT.failed;
   },
 });
