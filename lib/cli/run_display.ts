@@ -34,7 +34,8 @@ export class OutputEcho {
   }
 }
 
-function sayList(heading: string, lines: readonly string[]): void {
+/** Shows a heading and the first of its lines, if it has any. */
+export function sayList(heading: string, lines: readonly string[]): void {
   if (lines.length === 0) return;
   say(`${heading}:`);
   for (const line of shortList(lines, printable)) say(`  ${line}`);
@@ -51,7 +52,7 @@ export function sayDetails(details: readonly Detail[]): void {
   echo.end();
 }
 
-/** Counts the tests of several jobs on one line, since their own output comes only at their end. */
+/** Counts finished tests on one line, for when pytest's own output is not shown as it comes. */
 export function jobProgress(): (event: SessionEvent) => void {
   let [ended, failed] = [0, 0];
   return (event) => {

@@ -112,7 +112,7 @@ export function buildReport(run: Run): Promise<Report> {
     pytest_exit_code: session.ending.kind === "exited" && loaded ? session.ending.code : null,
     seed: plan.seed,
     ...isShuffled(request) && { random_order: true as const },
-    ...request.selection.share && { shard: request.selection.share.shard },
+    ...request.selection.share?.shard && { shard: request.selection.share.shard },
     duration_ms: Math.round(session.durationMs),
     output: session.output,
     versions: {

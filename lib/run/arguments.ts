@@ -34,12 +34,13 @@ const KEPT_ON_REQUEST = {
   newfirst: false,
 };
 
-/** The values that the plugin gives to pytest's options. */
-export function optionValues(xdist: boolean): Record<string, unknown> {
+/** The values that the plugin gives to pytest's options. `ordered`: the runner sets the order. */
+export function optionValues(xdist: boolean, ordered: boolean): Record<string, unknown> {
   return {
     ...NEVER_KEPT,
     ...KEPT_ON_REQUEST,
     continue_on_collection_errors: true,
+    ...ordered && { randomly_reorganize: false },
     ...xdist ? {} : { numprocesses: 0, dist: "no", distload: false, tx: [] },
   };
 }

@@ -7,7 +7,8 @@ import type { Groups } from "./partition.ts";
 import { reconcile } from "./reconcile.ts";
 import type { SessionRequest } from "./request.ts";
 import { type Detail, isExcused } from "./results.ts";
-import { runSession } from "./session.ts";
+import { runSession, type Session } from "./session.ts";
+import { forbidSkips } from "./skips.ts";
 import { sessionFault } from "./verdict.ts";
 
 /** What a selection would run. */
@@ -31,16 +32,20 @@ export interface Collection {
 
 const SHOWN_LINES = 20;
 
+/** Throws a `tool` error, with the end of pytest's output, unless a session's results can stand. */
+export function checkSession(session: Session): void {
+  const fault = sessionFault(session);
+  if (!fault) return;
+  const lines = session.output.text.split("\n").filter(Boolean).slice(-SHOWN_LINES);
+  const message = [fault.message, ...lines.map((line) => `  ${printable(line)}`)].join("\n");
+  throw new ProberError("tool", message, fault.hint);
+}
+
 /** Collects a selection without running it. Throws a `tool` error if pytest cannot. */
 export async function collectTests(request: SessionRequest): Promise<Collection> {
   const session = await runSession({ ...request, collectOnly: true });
-  const fault = sessionFault(session);
-  if (fault) {
-    const lines = session.output.text.split("\n").filter(Boolean).slice(-SHOWN_LINES);
-    const message = [fault.message, ...lines.map((line) => `  ${printable(line)}`)].join("\n");
-    throw new ProberError("tool", message, fault.hint);
-  }
-  const observed = observe(session.events, false);
+  checkSession(session);
+  const observed = forbidSkips(observe(session.events, false), request.settings);
   const skipped = observed.collectors!.filter(({ outcome }) => outcome === "skipped")
     .map(({ test_id }) => test_id);
   const { redactor } = session;

@@ -64,6 +64,7 @@ export function joinSessions(parts: readonly Session[], closing?: Session): Sess
     output: joinOutputs(all.map(({ output }) => output)),
     durationMs: Math.max(...parts.map(({ durationMs }) => durationMs)),
     redactor: parts[0]!.redactor,
+    settings: parts[0]!.settings,
     parts,
   };
 }

@@ -2,6 +2,9 @@ import { type EndEvent, eventOf, type SessionEvent } from "./events.ts";
 import type { Observed } from "./reconcile.ts";
 import type { Detail, Outcome, TestResult } from "./results.ts";
 
+/** What a session's events come to, with why tests failed or were skipped. */
+export type Observation = Observed & { readonly details: readonly Detail[] };
+
 /** The outcome of one attempt. Any failure wins, and a pass needs all three phases. */
 function outcomeOf({ phases }: EndEvent): Outcome | "rerun" | undefined {
   const any = (outcome: string) => phases.some((phase) => phase.endsWith(` ${outcome}`));
@@ -33,7 +36,7 @@ function detailOf({ id, details = [] }: EndEvent): Detail | undefined {
 export function observe(
   events: readonly SessionEvent[],
   stopped: boolean,
-): Observed & { readonly details: readonly Detail[] } {
+): Observation {
   const results: TestResult[] = [];
   const details: Detail[] = [];
   const collectors = new Map<string, TestResult>();

@@ -3,10 +3,13 @@ import { RUN_LIMITS, type RunnerSettings } from "../policy/runner_settings.ts";
 import { asPrefix, fileOf } from "../policy/test_ids.ts";
 import { KEEPABLE_OPTIONS, optionValues, REFUSED_OPTIONS, startsDebugger } from "./arguments.ts";
 import type { SessionEvent } from "./events.ts";
+import { hermeticRules } from "./hermetic.ts";
 import { pytestEnvironment, rootArguments } from "./launch.ts";
 import type { Durations } from "./partition.ts";
 import { isEmpty, type Selection } from "./selection.ts";
+import tevprober_hermetic from "./plugin/tevprober_hermetic.py" with { type: "text" };
 import tevprober_jobs from "./plugin/tevprober_jobs.py" with { type: "text" };
+import tevprober_network from "./plugin/tevprober_network.py" with { type: "text" };
 import tevprober_plugin from "./plugin/tevprober_plugin.py" with { type: "text" };
 import tevprober_results from "./plugin/tevprober_results.py" with { type: "text" };
 import tevprober_selection from "./plugin/tevprober_selection.py" with { type: "text" };
@@ -65,8 +68,10 @@ export interface SessionOptions {
 export interface SessionRequest extends SessionOptions {
   readonly selection: Selection;
   readonly settings?: RunnerSettings;
-  /** For pytest-randomly, unless the project fixes its own. */
+  /** For a random order, and for pytest-randomly unless the project fixes its own. */
   readonly seed?: number;
+  /** For the random order alone. */
+  readonly orderSeed?: number;
   /** Files that may have been edited since Python compiled them. */
   readonly changedPaths?: readonly string[];
   readonly collectOnly?: boolean;
@@ -124,12 +129,13 @@ function pluginRequest(request: SessionRequest, explicit: string[], folder: stri
         : null,
     },
     order: request.order ?? null,
-    shuffle: isShuffled(request),
+    order_seed: isShuffled(request) ? request.orderSeed ?? request.seed ?? 0 : null,
+    hermetic: request.settings?.hermetic ? hermeticRules(request.root, request.settings) : null,
     job: request.job ?? null,
     coverage_folder: request.coverageOfJobs?.folder ?? null,
     collect_only: request.collectOnly ?? false,
     seed: request.seed ?? 0,
-    options: optionValues(xdist),
+    options: optionValues(xdist, isShuffled(request) || Array.isArray(request.order)),
     // With no keyboard, --trace quits each test before its first line and calls that a pass.
     keepable: KEEPABLE_OPTIONS.filter((name) => name !== "trace" || request.interactive),
     explicit_arguments: explicit,
@@ -154,6 +160,7 @@ export function stageRequest(
   const { root, settings = {}, plugins } = request;
   for (const name of ["modules", "events", "private"]) Deno.mkdirSync(join(folder, name));
   const optional = {
+    ...settings.hermetic && { tevprober_hermetic },
     ...(request.job || request.coverageOfJobs) && { tevprober_jobs },
     ...plugins?.modules,
   };
@@ -163,6 +170,7 @@ export function stageRequest(
     tevprober_selection,
     tevprober_session,
     tevprober_supervisor,
+    ...settings.hermetic && { tevprober_network },
     ...plugins?.helpers,
     ...optional,
   };

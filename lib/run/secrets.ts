@@ -1,4 +1,5 @@
-const CREDENTIAL_NAME = new RegExp(
+/** The names of variables that look like credentials. */
+export const CREDENTIAL_NAME: RegExp = new RegExp(
   "TOKEN(?!IZER)|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|(API|ACCESS|PRIVATE)_?KEY|WEBHOOK|" +
     "CONNECTION_?STRING|AUTHORIZATION|(^|_)(KEYS?|PASS|PAT|AUTH|COOKIE|DSN|JWT|BEARER)(_|$)|_PWD$",
   "i",

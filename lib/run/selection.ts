@@ -26,7 +26,8 @@ export interface ShardLabel {
 
 /** One shard's part of a selection. A test in its files that no shard has runs, and is reported. */
 export interface Share {
-  readonly shard: ShardLabel;
+  /** Absent for a part that no manifest holds. */
+  readonly shard?: ShardLabel;
   readonly test_ids: readonly string[];
   /** The tests in the same files that belong to other shards. */
   readonly foreign: readonly string[];

@@ -1,6 +1,7 @@
 import { ProberError } from "../document/error.ts";
 import { systemCode } from "../io/failure.ts";
 import { join } from "../io/path.ts";
+import type { RunnerSettings } from "../policy/runner_settings.ts";
 import { readsInput } from "./arguments.ts";
 import { eventOf, EventReader, type SessionEvent } from "./events.ts";
 import { spawnPytest } from "./launch.ts";
@@ -32,6 +33,8 @@ export interface Session {
   readonly durationMs: number;
   /** For any text of `events` that is shown or stored. */
   readonly redactor: Redactor;
+  /** The policy's settings, some of which bear on the verdict. */
+  readonly settings?: RunnerSettings | undefined;
   /** Each job's own session, if there were several. */
   readonly parts?: readonly Session[];
 }
@@ -205,7 +208,14 @@ export async function runSession(request: SessionRequest): Promise<Session> {
     if (folder) await Deno.remove(folder, { recursive: true }).catch(() => {});
   }
   const durationMs = performance.now() - started;
-  return { events, ending, output: output.finish(), durationMs, redactor };
+  return {
+    events,
+    ending,
+    output: output.finish(),
+    durationMs,
+    redactor,
+    settings: request.settings,
+  };
 }
 
 /** What stands for a session when there is nothing to run and pytest is not started. */

@@ -1,4 +1,4 @@
-import { plural } from "../document/text.ts";
+import { plural, quote, shortList } from "../document/text.ts";
 import { SELECTING_HINT } from "./arguments.ts";
 import { eventOf } from "./events.ts";
 import { observe } from "./observe.ts";
@@ -6,6 +6,7 @@ import { reconcile, type Reconciled } from "./reconcile.ts";
 import type { Detail, Problem, Status } from "./results.ts";
 import type { Selection } from "./selection.ts";
 import type { Session } from "./session.ts";
+import { forbidSkips } from "./skips.ts";
 
 /** What a session comes to. Its text is not yet redacted. */
 export interface Verdict extends Omit<Reconciled, "status"> {
@@ -103,7 +104,10 @@ function mismatches(selection: Selection, session: Session, reconciled: Reconcil
 /** Judges a session by its tests' events, never by pytest's exit code alone. */
 export function judge(selection: Selection, session: Session): Verdict {
   const { kind } = session.ending;
-  const observed = observe(session.events, kind === "timeout" || kind === "aborted");
+  const observed = forbidSkips(
+    observe(session.events, kind === "timeout" || kind === "aborted"),
+    session.settings,
+  );
   const reconciled = reconcile(
     selection,
     kind === "unneeded" ? { collected: [], results: [] } : observed,
@@ -112,6 +116,12 @@ export function judge(selection: Selection, session: Session): Verdict {
   const problems = fault
     ? [{ message: fault.message, hint: fault.hint }]
     : mismatches(selection, session, reconciled);
+  if (observed.forbidden.length > 0) {
+    problems.push({
+      message: `The policy forbids skipping ${shortList(observed.forbidden, quote).join(", ")}`,
+      hint: "Install what the tests lack; each skip's reason is in the report's details",
+    });
+  }
   if (kind === "lingered") {
     problems.push({
       message: "pytest finished, but a thread kept it alive, so it was stopped",

@@ -68,7 +68,7 @@ class Selector:
         selection = request["selection"]
         self.root = os.path.join(config.rootpath, "")
         self.order: list[str] | str | None = request["order"]
-        self.seed: int | None = request["seed"] if request["shuffle"] else None
+        self.seed: int | None = request["order_seed"]
         self.collect_only: bool = request["collect_only"]
         share = selection["share"]
         self.towards_share = _with_folders(share["files"]) if share else None
