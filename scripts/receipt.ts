@@ -70,7 +70,8 @@ await task(
     await inTemporaryFolder(async (scratch) => {
       say(`Building ${commit.commit} twice with Deno ${compiler.version}`);
       const first = await buildFrom(commit, join(scratch, "first"), compiler);
-      const second = await buildFrom(commit, join(scratch, "the-second"), compiler);
+      // At another depth, so that not even a relative path can be in both.
+      const second = await buildFrom(commit, join(scratch, "another", "second"), compiler);
       if (first.sha256 !== second.sha256) {
         const message = `Two builds of one commit differ: ${first.sha256} and ${second.sha256}`;
         throw new ProberError("seal", message, "Look for a path, a time or chance in the build");

@@ -1,8 +1,10 @@
 // Bundles the command line, the pytest plugin and the Python parser into a folder of JavaScript.
-import { compareText } from "../../lib/document/sets.ts";
+import { gzipSync } from "fflate";
+import { compareText, entryOf } from "../../lib/document/sets.ts";
 import { join, resolve } from "../../lib/io/path.ts";
 import type { Receipt } from "../../lib/receipt/schema.ts";
-import { output, REPOSITORY, task } from "./task.ts";
+import { readWasm } from "../../lib/trace/python/wasm.ts";
+import { inTemporaryFolder, output, REPOSITORY, task } from "./task.ts";
 
 /** The bundle's file that Deno is started on. */
 export const ENTRY = "entry.js";
@@ -14,7 +16,8 @@ export const LICENSES = "THIRD_PARTY_LICENSES";
 export type Library = Receipt["libraries"][number];
 
 const SOURCE = join(REPOSITORY, "scripts", "packaging", "entry.ts");
-const DENO_FLAGS = ["--frozen", "--unstable-raw-imports"];
+const CHUNK_NAME = /(?<="\.\/)[\w-]+-[A-Z0-9]{8}\.js(?=")/g;
+const PACKED_MARK = /@packed:(runtime|python)/g;
 
 interface Graph {
   readonly modules: readonly { readonly npmPackage?: string }[];
@@ -23,7 +26,7 @@ interface Graph {
 
 /** The folders of the npm packages that the entry point imports. */
 async function packageFolders(): Promise<string[]> {
-  const info = [Deno.execPath(), "info", "--json", ...DENO_FLAGS, SOURCE];
+  const info = [Deno.execPath(), "info", "--json", "--frozen", SOURCE];
   const { modules, npmPackages }: Graph = JSON.parse(await output(info, { cwd: REPOSITORY }));
   const ids = new Set(modules.flatMap(({ npmPackage }) => npmPackage ?? []));
   return [...ids].sort(compareText).map((id) => npmPackages[id]!.localPath);
@@ -40,11 +43,32 @@ function describe(folder: string): { library: Library; notice: string } {
   };
 }
 
+/**
+ * Copies the bundler's files with the parser put in. Their names hold hashes of the sources' paths,
+ * which differ by machine, so they are numbered instead, in the order in which they are imported.
+ */
+async function finish(from: string, to: string): Promise<void> {
+  const wasm = await readWasm();
+  const pack = (bytes: Uint8Array) => gzipSync(bytes, { level: 9, mtime: 0 }).toBase64();
+  const names = new Map([[ENTRY, ENTRY]]);
+  const rename = (name: string) => entryOf(names, name, () => `${names.size}.js`);
+  Deno.mkdirSync(to, { recursive: true });
+  for (const [name, renamed] of names) {
+    const text = Deno.readTextFileSync(join(from, name))
+      .replace(CHUNK_NAME, rename)
+      .replace(PACKED_MARK, (_, file: keyof typeof wasm) => pack(wasm[file]));
+    Deno.writeTextFileSync(join(to, renamed), text);
+  }
+}
+
 /** Writes the bundle and its libraries' licences into `folder`, and lists those libraries. */
 export async function bundle(folder: string): Promise<Library[]> {
-  // Split, so that a command parses only its own code.
-  const flags = [...DENO_FLAGS, "--quiet", "--minify", "--code-splitting", "--outdir", folder];
-  await output([Deno.execPath(), "bundle", ...flags, SOURCE], { cwd: REPOSITORY });
+  await inTemporaryFolder(async (raw) => {
+    // Split, so that a command parses only its own code.
+    const flags = ["--frozen", "--quiet", "--minify", "--code-splitting", "--outdir", raw];
+    await output([Deno.execPath(), "bundle", ...flags, SOURCE], { cwd: REPOSITORY });
+    await finish(raw, folder);
+  });
   const described = (await packageFolders()).map(describe);
   Deno.writeTextFileSync(join(folder, LICENSES), described.map(({ notice }) => notice).join("\n"));
   return described.map(({ library }) => library);

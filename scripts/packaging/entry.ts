@@ -2,5 +2,5 @@
 import { main } from "../../lib/cli/main.ts";
 import { embedWasm } from "../../lib/trace/python/wasm.ts";
 
-embedWasm(() => import("./parser_bytes.ts"));
+embedWasm(() => import("./packed_parser.ts"));
 Deno.exit(await main(Deno.args));

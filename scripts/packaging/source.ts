@@ -29,6 +29,7 @@ export async function cleanCommit(): Promise<Commit> {
 
 /** Writes a commit's files, with the line ends that were committed, into a new folder. */
 export async function exportCommit({ commit }: Commit, folder: string): Promise<void> {
+  Deno.mkdirSync(folder, { recursive: true });
   const git = ["git", "-c", "core.autocrlf=false", "-c", "core.eol=lf"];
   const options = { cwd: REPOSITORY, env: { GIT_INDEX_FILE: `${folder}.index` } };
   await output([...git, "read-tree", "--no-sparse-checkout", commit], options);

@@ -38,7 +38,11 @@ Deno.test(
       assertEquals([receipt.toolchain.runtime, receipt.distributable], ["1.41.0", false]);
       assertEquals(receipt.permissions, ["read", "write", "env", "run"]);
       const libraries = receipt.libraries.map(({ name }) => name);
-      assert(["tree-sitter-python", "valibot"].every((name) => libraries.includes(name)));
+      assert(
+        ["tree-sitter-python", "web-tree-sitter", "valibot"].every((name) =>
+          libraries.includes(name)
+        ),
+      );
       assert(!libraries.includes("fast-check"));
       const { vectors_passed, network_isolated } = receipt.outside_checkout;
       assertEquals([vectors_passed, network_isolated], [
