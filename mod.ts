@@ -1,6 +1,8 @@
 /**
  * Decides which pytest tests a change needs, from a policy that the project owns, and seals the
- * answer as a plan. Everything here is pure: it takes text and data, and needs no permission.
+ * answer as a plan. Planning is pure: it takes text and data, and needs no permission. Only
+ * `runPlan` and `shardPlan` touch files or start pytest. `deno run` on this module starts the
+ * command line.
  *
  * ```ts
  * import { assertEquals, assertRejects } from "@std/assert";
@@ -66,6 +68,11 @@ export { makePlan, type PlanRequest } from "./lib/plan/plan.ts";
 export type { Plan } from "./lib/plan/schema.ts";
 export { parsePolicy, type Policy, type Rule } from "./lib/policy/policy.ts";
 export type { Campaign } from "./lib/policy/schema.ts";
+export { type RunOptions, runPlan } from "./lib/report/run_plan.ts";
+export type { Report } from "./lib/report/schema.ts";
+export { type Manifest, parseManifest, shardSelection } from "./lib/shards/manifest.ts";
+export { mergeReports, type NamedReport } from "./lib/shards/merge.ts";
+export { type Sharded, shardPlan } from "./lib/shards/shard_plan.ts";
 export { VERSION } from "./lib/version.ts";
 
 // `deno run` on the package starts the command line, and an import of it never does.
