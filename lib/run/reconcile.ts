@@ -74,9 +74,11 @@ function accountForAbsent(
     if (deselected.has(id)) return "deselected";
     return recollected.has(fileOf(id)) ? "removed" : "not_found";
   };
-  // The root is left out: pytest 7 skips all of it for the sake of one folder's conftest.
+  // pytest 7 blames the root for one folder's conftest: an error there broke all, a skip did not.
+  const root = collectors.get(".");
   const collectorOf = (id: string) =>
-    prefixesOf(asPrefix(id)).slice(1).map((prefix) => collectors.get(prefix)).find(Boolean);
+    prefixesOf(asPrefix(id)).slice(1).map((prefix) => collectors.get(prefix)).find(Boolean) ??
+      (root?.outcome === "error" && collected.size === 0 ? root : undefined);
   // A change that breaks a file's collection breaks the tests that it spared there too.
   for (const { spared_test_ids } of collectors.size > 0 ? selection.recollect ?? [] : []) {
     for (const id of spared_test_ids) if (collectorOf(id)?.outcome === "error") absent.add(id);

@@ -21,13 +21,21 @@ export interface Fault extends Problem {
 }
 
 const SEE_OUTPUT = "The cause is in pytest's output";
+const MAX_CAUSE_LENGTH = 500;
 
 function error(message: string, hint: string): Fault {
   return { status: "ERROR", message, hint };
 }
 
+/** pytest's own words for a conftest or plugin that it could not load, which no event carries. */
+function startupError(output: string): string {
+  const conftest = /^ImportError while loading conftest .*/m.exec(output)?.[0];
+  const errors = output.match(/(?<=^E {3}|^)[\w.]*(Error|Exception)\b(?! while).*/gm);
+  return [conftest, errors?.at(-1)].filter(Boolean).join(" ").slice(0, MAX_CAUSE_LENGTH);
+}
+
 /** Why a session's results cannot be taken as they stand, if there is a reason. */
-export function sessionFault({ ending, events }: Session): Fault | undefined {
+export function sessionFault({ ending, events, output }: Session): Fault | undefined {
   if (ending.kind === "unneeded") return undefined;
   if (ending.kind === "unstarted") return { status: "ERROR", ...ending.problem };
   if (ending.kind === "aborted") return error("The run was interrupted", "Run it again to its end");
@@ -61,7 +69,11 @@ export function sessionFault({ ending, events }: Session): Fault | undefined {
     );
   }
   if (!eventOf(events, "collected")) {
-    return error("pytest ended before it had collected the tests", SEE_OUTPUT);
+    const cause = startupError(output.text);
+    return error(
+      `pytest ended before it had collected the tests${cause ? `: ${cause}` : ""}`,
+      SEE_OUTPUT,
+    );
   }
   return undefined;
 }
