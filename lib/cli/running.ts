@@ -8,7 +8,7 @@ import { checkWritable, isStream, realTarget, writeAtomically, writeOutput } fro
 import type { Plan } from "../plan/schema.ts";
 import { RUN_LIMITS } from "../policy/runner_settings.ts";
 import { buildReport, type Run } from "../report/build.ts";
-import { executePlan, type RunOptions } from "../report/run_plan.ts";
+import { type CheckedRun, executePlan, type RunOptions } from "../report/run_plan.ts";
 import type { Report } from "../report/schema.ts";
 import { checkPassthrough, readsInput } from "../run/arguments.ts";
 import type { Status } from "../run/results.ts";
@@ -147,7 +147,7 @@ export async function runFromFlags(
   plan: Plan,
   invocation: RunInvocation,
   options: Partial<RunOptions> = {},
-): Promise<Run> {
+): Promise<CheckedRun> {
   const { root, flags, passthrough } = invocation;
   const interactive = isInteractive(invocation);
   const echo = new OutputEcho();

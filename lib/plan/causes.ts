@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { printable, quote } from "../document/text.ts";
+import type { Obstacle } from "../trace/select/changes.ts";
 
 /** Validates a `Mode`. */
 export const ModeSchema = v.picklist(["CAUSAL", "FOCUSED", "FULL", "HOLD"]);
@@ -25,7 +26,9 @@ export type CauseKind =
   | "too_many_paths"
   | "uncovered_path"
   | "uncovered_outer_path"
-  | "no_trace";
+  | "no_trace"
+  | "unusable_trace"
+  | Obstacle["kind"];
 
 /** One reason for a plan's mode. */
 export interface Cause {
@@ -35,6 +38,8 @@ export interface Cause {
   /** The pattern, limit, campaign or commits involved. */
   readonly detail?: string;
 }
+
+const RECORD = "Record one with `tevprober record`";
 
 /** What each cause says, and what a user can do about it. */
 const CAUSES: Record<CauseKind, { says: Wording; hint?: string }> = {
@@ -81,6 +86,28 @@ const CAUSES: Record<CauseKind, { says: Wording; hint?: string }> = {
   },
   no_trace: {
     says: (path) => `${path || "Finding the changes"} is left to the trace, and there is none`,
+    hint: RECORD,
+  },
+  unusable_trace: { says: (_, why) => `The trace cannot be used: ${printable(why)}`, hint: RECORD },
+  unused_path: {
+    says: (path) => `No test was seen to use ${path}, and no other rule covers it`,
+    hint: 'If no test can depend on it, add a rule for it with empty "test_ids"',
+  },
+  unparsable_path: { says: (path, why) => `${path} cannot be compared: ${printable(why)}` },
+  configuration_changed: { says: (path) => `${path} can configure pytest` },
+  import_system_changed: {
+    says: (path) => `${path} changes which modules or files a name leads to`,
+  },
+  process_state: {
+    says: (path, where) =>
+      `${path} changes the whole process or pytest's session${where && ` (${printable(where)})`}`,
+  },
+  unfollowed_session: {
+    says: (_, where) =>
+      `The whole session depends on a process that could not be followed${
+        where && ` (${printable(where)})`
+      }`,
+    hint: "Start that process in a fixture, so that only the fixture's users always run",
   },
 };
 

@@ -3,6 +3,7 @@ import { compareText } from "../document/sets.ts";
 import type { Policy } from "../policy/policy.ts";
 import { RuleIndex } from "../policy/rule_index.ts";
 import type { Cause, Mode } from "./causes.ts";
+import type { TraceAdvice, TracedPath } from "./from_trace.ts";
 import type { Plan } from "./schema.ts";
 
 /** What a decision is made from. */
@@ -14,6 +15,10 @@ export interface Question {
   readonly policyPaths: readonly string[];
   readonly campaign: string | undefined;
   readonly full: boolean;
+  /** How many of the paths were declared, and not just found to differ from the trace. */
+  readonly declaredCount: number;
+  readonly trace: TraceAdvice | undefined;
+  readonly traceProblem: string | undefined;
 }
 
 /** A mode, with what a plan holds to run it and to explain it. Sets are not yet sorted. */
@@ -79,9 +84,10 @@ function decideCampaign({ policy, paths, policyPaths }: Question, id: string): D
   return { mode: "FOCUSED", causes: [{ kind: "exact_campaign", detail: id }], test_ids, reasons };
 }
 
-function decideByRules({ policy, paths, policyPaths, full }: Question): Decision {
+function decideByRules(question: Question): Decision {
+  const { policy, paths, policyPaths, full, trace } = question;
   const causes: Cause[] = full ? [{ kind: "full_requested" }] : [];
-  if (paths.length > policy.max_changed_paths) {
+  if (question.declaredCount > policy.max_changed_paths) {
     causes.push({ kind: "too_many_paths", detail: String(policy.max_changed_paths) });
   }
   const index = new RuleIndex(policy);
@@ -94,38 +100,41 @@ function decideByRules({ policy, paths, policyPaths, full }: Question): Decision
       causes.push({ kind: "authority_path", path, detail: authority });
     } else if (rule ?? traceRule) {
       covered_paths.push({ path, rule_id: (rule ?? traceRule)!.rule_id });
-      if (traceRule) tracedPaths.push({ path, hasOtherRule: rule !== undefined });
+      if (traceRule || trace?.takesAll) {
+        tracedPaths.push({ path, hasOtherRule: rule !== undefined });
+      }
     } else {causes.push({
         kind: leavesRoot(path) ? "uncovered_outer_path" : "uncovered_path",
         path,
       });}
   }
   // With no changes at all, only a trace rule has kept the plan from HOLD.
-  const untraced = tracedPaths.length > 0 || paths.length === 0 ? askTrace(tracedPaths) : [];
-  if (causes.length + untraced.length > 0) return { mode: "FULL", causes: causes.concat(untraced) };
+  if (!trace && !full && (tracedPaths.length > 0 || paths.length === 0)) {
+    return { mode: "FULL", causes: causes.concat(untraced(tracedPaths, question.traceProblem)) };
+  }
+  if (causes.length > 0) return { mode: "FULL", causes };
+  const selection = trace?.select(tracedPaths);
+  if (selection?.obstacles.length) return { mode: "FULL", causes: [...selection.obstacles] };
 
   const matched = [...index.applying(rulings)].sort(([a], [b]) =>
     compareText(a.rule_id, b.rule_id)
   );
+  const named = policy.default_test_ids.concat(matched.flatMap(([rule]) => rule.test_ids));
+  const traced = selection && trace!.describe(selection, named);
   return {
     mode: "CAUSAL",
-    test_ids: policy.default_test_ids.concat(matched.flatMap(([rule]) => rule.test_ids)),
-    reasons: matched.flatMap(([rule]) => rule.reasons),
+    test_ids: named.concat(traced?.test_ids ?? []),
+    reasons: paths.length === 0 ? ["nothing_changed"] : matched.flatMap(([rule]) => rule.reasons),
+    trace: traced ?? null,
     default_test_ids: policy.default_test_ids,
     rules: matched.map(([{ rule_id, test_ids }, path]) => ({ rule_id, test_ids, path })),
     covered_paths,
   };
 }
 
-/** A changed path that a `from_trace` rule matches. */
-interface TracedPath {
-  readonly path: string;
-  /** Whether a plain rule accounts for it too, should no test have been seen to use it. */
-  readonly hasOtherRule: boolean;
-}
-
-/** Why the trace cannot select for these paths. Without a trace, nothing is known about any. */
-function askTrace(paths: readonly TracedPath[]): Cause[] {
+/** Without a trace, nothing is known about the paths that are left to it. */
+function untraced(paths: readonly TracedPath[], problem: string | undefined): Cause[] {
+  if (problem) return [{ kind: "unusable_trace", detail: problem }];
   const kind = "no_trace";
   return paths.length === 0 ? [{ kind }] : paths.map(({ path }) => ({ kind, path }));
 }

@@ -1,15 +1,19 @@
 import { isWithin } from "../changes/change_set.ts";
-import { plural, quote, shortList } from "../document/text.ts";
+import { plural, printable, quote, shortList } from "../document/text.ts";
 import type { Policy } from "../policy/policy.ts";
 import { applies, RuleIndex } from "../policy/rule_index.ts";
 import { selects } from "../policy/test_ids.ts";
+import { type Step, STEPS } from "../trace/steps.ts";
 import { describeCause } from "./causes.ts";
 import type { Plan } from "./schema.ts";
 
 /** What a plan asks for, in a few words that follow its mode. */
-export function headline({ mode, test_ids, changed_paths }: Plan): string {
+export function headline({ mode, test_ids, changed_paths, trace }: Plan): string {
   if (mode === "HOLD") return "nothing may run";
-  const what = mode === "FULL" ? "the whole suite" : plural(test_ids.length, "test id");
+  const ids = trace
+    ? `${trace.test_ids.length} of ${plural(trace.recorded_count, "recorded test")}`
+    : plural(test_ids.length, "test id");
+  const what = mode === "FULL" ? "the whole suite" : ids;
   return `${what} for ${plural(changed_paths.length, "changed path")}`;
 }
 
@@ -18,10 +22,45 @@ export function explainMode(plan: Plan): string[] {
   const defaults = plan.default_test_ids.length;
   return [
     ...plan.causes.map(describeCause),
-    ...plan.rules.map(({ rule_id, path, test_ids }) =>
-      `${quote(path)} matches the rule ${quote(rule_id)}, which names ${listIds(test_ids)}`
-    ),
+    ...plan.trace ? explainTracedChanges(plan) : [],
+    ...plan.rules.filter(({ test_ids }) => !plan.trace || test_ids.length > 0).map((
+      { rule_id, path, test_ids },
+    ) => `${quote(path)} matches the rule ${quote(rule_id)}, which names ${listIds(test_ids)}`),
     ...defaults > 0 ? [`The policy always runs ${listIds(plan.default_test_ids)}`] : [],
+  ];
+}
+
+/** A file, or a line of it. */
+export function placeOf({ path, line }: { path: string; line: number }): string {
+  return line > 0 ? printable(`${path}:${line}`) : quote(path);
+}
+
+/** A change, and how far it was followed. */
+export function describeChange(change: { path: string; line: number; step: Step }): string {
+  return `${placeOf(change)} changed, which reaches ${STEPS[change.step]}`;
+}
+
+function tracedChanges({ trace }: Plan, path?: string): string[] {
+  const changes = trace?.changes.filter((change) => (path ?? change.path) === change.path) ?? [];
+  return changes.map((change) => `${describeChange(change)}: ${change.test_count}`);
+}
+
+function explainTracedChanges(plan: Plan): string[] {
+  const { always_count, changes } = plan.trace!;
+  const noticed = new Set(changes.map(({ path }) => path));
+  return [
+    ...plan.changed_paths.length === 0 ? ["Nothing has changed since the trace was recorded"] : [],
+    ...tracedChanges(plan),
+    ...plan.changed_paths.filter((path) => !noticed.has(path)).map((path) =>
+      `${quote(path)} reaches no recorded test`
+    ),
+    ...always_count > 0
+      ? [
+        `${
+          plural(always_count, "test")
+        } failed, skipped or could not be followed when recorded, and so always run`,
+      ]
+      : [],
   ];
 }
 
@@ -59,6 +98,7 @@ function pathExplainer(plan: Plan, policy: Policy | undefined): (path: string) =
   return (path) => [
     `${quote(path)} changed`,
     ...indent(causes.get(path) ?? rulesFor?.(path) ?? said.get(path) ?? []),
+    ...indent(tracedChanges(plan, path)),
   ];
 }
 
@@ -89,6 +129,7 @@ function explainTest(plan: Plan, id: string, policy: Policy | undefined): string
       ids: test_ids,
       says: `${quote(path)} changed and matches the rule ${quote(rule_id)}, which names`,
     })),
+    { ids: plan.trace?.test_ids ?? [], says: "The trace selects" },
     ...plan.campaign_id === null
       ? []
       : [{ ids: plan.test_ids, says: `The campaign ${quote(plan.campaign_id)} names` }],
@@ -100,6 +141,9 @@ function explainTest(plan: Plan, id: string, policy: Policy | undefined): string
     return [`${quote(id)} is ${whole ? "in" : "partly in"}`, ...indent(lines)];
   }
   if (plan.mode === "FOCUSED") return [`${quote(id)} is out: the campaign does not name it`];
+  if (plan.trace) {
+    return [`${quote(id)} is out, unless it is new: no change reaches it, and no rule names it`];
+  }
   const idle = policy?.rules.filter((rule) => related(rule.test_ids).length > 0)
     .map((rule) => `The rule ${quote(rule.rule_id)} names it, but applies to no changed path`);
   return [

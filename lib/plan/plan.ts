@@ -1,4 +1,9 @@
-import { changedPaths, type ChangeSet } from "../changes/change_set.ts";
+import {
+  changedPaths,
+  type ChangeSet,
+  mergeChanges,
+  observedChanges,
+} from "../changes/change_set.ts";
 import type { TreeSeal } from "../changes/schema.ts";
 import { ProberError } from "../document/error.ts";
 import { NO_AUTHORITY } from "../document/fields.ts";
@@ -9,6 +14,7 @@ import type { Policy } from "../policy/policy.ts";
 import { DEFAULT_POLICY_PATH } from "../policy/schema.ts";
 import { reasonOf } from "./causes.ts";
 import { decide, isAbsolutePath } from "./decide.ts";
+import type { TraceAdvice } from "./from_trace.ts";
 import type { Plan } from "./schema.ts";
 
 /** The largest seed. Python's hash seed and NumPy's both stop here. */
@@ -28,15 +34,34 @@ export interface PlanRequest {
   readonly seed?: number | undefined;
   /** The tree that the changes were found in. */
   readonly tree?: TreeSeal | null | undefined;
+  /** The trace for the policy's `from_trace` rules. What differs from it counts as changed too. */
+  readonly trace?: TraceAdvice | undefined;
+  /** Where there is a trace that cannot be used, why not. */
+  readonly traceProblem?: string | undefined;
 }
 
 /** Decides what must be tested, and seals it. The same request gives the same bytes anywhere. */
 export async function makePlan(request: PlanRequest): Promise<Plan> {
-  const { policy, changes, campaign, policyPaths = [DEFAULT_POLICY_PATH], full = false } = request;
+  const { policy, campaign, policyPaths = [DEFAULT_POLICY_PATH], full = false } = request;
+  const { trace, traceProblem } = request;
+  const changes = trace
+    ? mergeChanges(request.changes, observedChanges(trace.changedPaths))
+    : request.changes;
   const paths = changedPaths(changes).filter((path) => !isAbsolutePath(path));
   const seed = request.seed ?? await deriveSeed(policy, paths);
   checkRequest(paths, seed);
-  const decision = decide({ policy, changes, paths, policyPaths, campaign, full });
+  const declaredCount = trace ? changedPaths(request.changes).length : paths.length;
+  const decision = decide({
+    policy,
+    changes,
+    paths,
+    policyPaths,
+    campaign,
+    full,
+    trace,
+    traceProblem,
+    declaredCount,
+  });
   const { mode, causes = [] } = decision;
   const content: Omit<Plan, "plan_hash"> = {
     schema: "TEVPROBER_PROBE_PLAN_V1",

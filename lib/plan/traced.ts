@@ -14,6 +14,8 @@ export interface Traced {
   named_test_ids: string[];
   /** Files whose collection may have changed: all that they hold runs, except the spared ids. */
   recollect: { path: string; spared_test_ids: string[] }[];
+  /** Those of the files that may well hold other ids than were recorded. */
+  reshaped_paths: string[];
   /** Each change, how far it was followed, and how many tests it was the first to reach. */
   changes: { path: string; line: number; step: Step; test_count: number }[];
   /** How many of the selected tests run whatever changed. */
@@ -29,6 +31,7 @@ export const TracedSchema: v.GenericSchema<Traced> = v.strictObject({
   test_ids: StringsSchema,
   named_test_ids: StringsSchema,
   recollect: v.array(v.strictObject({ path: v.string(), spared_test_ids: StringsSchema })),
+  reshaped_paths: StringsSchema,
   changes: v.array(v.strictObject({
     path: v.string(),
     line: CountSchema,

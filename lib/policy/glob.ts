@@ -139,8 +139,3 @@ function checkWildcard(segment: string, text: string, glob: string): void {
     throw new GlobError(glob, error.message, 'Write a set as "[a-z]", or "[[]" for a real bracket');
   }
 }
-
-/** A glob that matches a name as it is spelt. A backslash has no spelling, so `?` stands for it. */
-export function escapeGlob(name: string): string {
-  return name.replace(/[*?[{}(]|^\s|\s$/g, "[$&]").replace(/^!|\\/g, "?");
-}

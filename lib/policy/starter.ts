@@ -1,5 +1,4 @@
-import { entryOf, sortedSet } from "../document/sets.ts";
-import { escapeGlob } from "./glob.ts";
+import { sortedSet } from "../document/sets.ts";
 import { GlobIndex } from "./glob_index.ts";
 import type { PolicyDocument } from "./schema.ts";
 
@@ -22,51 +21,53 @@ const AUTHORITY_PATTERNS = [
   "tox.{ini,toml}",
   "noxfile.py",
   ".coveragerc",
-  "conftest.py",
 ];
 
-const DOCUMENTATION =
-  /^(docs?\/|(README|CHANGE|LICEN[CS]E|NOTICE|AUTHORS|COPYING)[^/]*$|[^/]*\.(md|rst)$)/;
+/** What only people and other tools read, unless a recording shows a test reading it. */
+const TEST_FREE = {
+  documentation: [
+    "{doc,docs}/",
+    "*.{md,rst}",
+    "{README,CHANGE,LICEN,NOTICE,AUTHORS,COPYING,CONTRIBUTING}*",
+    "{changes,changelog,changelog.d,newsfragments}/",
+    "**/README.{md,rst}",
+    "{.readthedocs,mkdocs}.{yml,yaml}",
+  ],
+  tooling: [
+    ".{github,gitlab,circleci,devcontainer,vscode,idea}/",
+    ".{gitignore,editorconfig,mailmap,git-blame-ignore-revs,flake8,gitlab-ci.yml}",
+    ".pre-commit-config.yaml",
+    "{,.}{ruff.toml,mypy.ini}",
+  ],
+};
 
-/** The id that stands for the project's whole default suite. */
-const SUITE = ".";
+/** Those of some globs that match a file. A file that is not there yet gives FULL when it comes. */
+function matching(globs: readonly string[], files: readonly string[]): string[] {
+  const index = new GlobIndex(globs);
+  return sortedSet(files.flatMap((file) => [...index.match(file).all]));
+}
 
-const AREAS = ["code", "documentation", "other_files"] as const;
-
-type Area = typeof AREAS[number];
-
-/**
- * A first policy for a project with these files. A layout does not show which tests
- * need which files, so no rule leaves a test out until its owner says so.
- */
+/** A first policy for a project with these files: a trace decides, except where it cannot know. */
 export function starterPolicy(name: string, files: readonly string[]): PolicyDocument {
-  const index = new GlobIndex(AUTHORITY_PATTERNS);
-  const authority = new Set<string>();
-  const filesByTop = new Map<string, string[]>();
-  for (const file of files) {
-    const matched = index.match(file).all;
-    for (const glob of matched) authority.add(glob);
-    if (matched.size === 0) entryOf(filesByTop, file.replace(/\/.*/s, "/"), () => []).push(file);
-  }
-  filesByTop.set(".tevprober/", []);
-  const areas = new Map<Area, string[]>();
-  for (const [top, held] of filesByTop) {
-    entryOf(areas, areaOf(top, held), () => []).push(escapeGlob(top));
-  }
+  const rule = (id: string, include: string[]) => ({
+    rule_id: id,
+    include,
+    exclude: [],
+    test_ids: [],
+    reasons: [id],
+  });
+  const testFree = Object.entries(TEST_FREE).map(([id, globs]) => rule(id, matching(globs, files)));
   return {
     schema: "TEVPROBER_REPOSITORY_POLICY_V1",
     policy_id: name || "project",
     version: "1",
     max_changed_paths: 1000,
     default_test_ids: [],
-    authority_patterns: sortedSet(authority),
-    rules: AREAS.filter((area) => areas.has(area)).map((area) => ({
-      rule_id: area,
-      include: sortedSet(areas.get(area)!),
-      exclude: [],
-      test_ids: [SUITE],
-      reasons: [area],
-    })),
+    authority_patterns: matching(AUTHORITY_PATTERNS, files),
+    rules: [
+      { ...rule("traced", ["**"]), reasons: ["trace"], from_trace: true },
+      ...testFree.filter(({ include }) => include.length > 0),
+    ],
     exact_campaigns: [],
     metadata: {},
     authority: {
@@ -78,9 +79,4 @@ export function starterPolicy(name: string, files: readonly string[]): PolicyDoc
       consumer_refactor: false,
     },
   };
-}
-
-function areaOf(top: string, held: readonly string[]): Area {
-  if (DOCUMENTATION.test(top)) return "documentation";
-  return held.some((file) => file.endsWith(".py")) ? "code" : "other_files";
 }

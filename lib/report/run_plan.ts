@@ -3,12 +3,16 @@ import { ProberError } from "../document/error.ts";
 import { verifySeal } from "../document/seal.ts";
 import type { Plan } from "../plan/schema.ts";
 import { checkPassthrough } from "../run/arguments.ts";
+import { EnvironmentCheck } from "../run/environment_check.ts";
 import type { SessionOptions, SessionRequest } from "../run/request.ts";
 import { isEmpty, type Selection, selectionOf } from "../run/selection.ts";
 import { runSession, type Session, sessionWithoutTests } from "../run/session.ts";
 import { judge } from "../run/verdict.ts";
 import { buildReport, type Run } from "./build.ts";
 import type { Report } from "./schema.ts";
+
+/** A run, and whether it stopped because the plan's trace is from another environment. */
+export type CheckedRun = Run & { readonly otherEnvironment?: true };
 
 /** How to run a plan. */
 export interface RunOptions extends SessionOptions {
@@ -65,13 +69,17 @@ function start(request: SessionRequest): Promise<Session> {
 }
 
 /** {@link runPlan} up to the verdict, for a caller that needs the events or amends the verdict. */
-export async function executePlan(plan: Plan, options: RunOptions): Promise<Run> {
+export async function executePlan(plan: Plan, options: RunOptions): Promise<CheckedRun> {
   const { request, treeCheck } = await admitPlan(plan, options);
-  // A trace holds only for the interpreter it was recorded with, and only pytest can show that.
-  const session: Session = isEmpty(request.selection) && plan.trace === null
-    ? sessionWithoutTests()
-    : await start(request);
-  return { plan, request, session, verdict: judge(request.selection, session), treeCheck };
+  if (plan.trace === null) {
+    const session = isEmpty(request.selection) ? sessionWithoutTests() : await start(request);
+    return { plan, request, session, verdict: judge(request.selection, session), treeCheck };
+  }
+  // A trace holds only for the environment it was recorded in, and only pytest can show that.
+  const check = new EnvironmentCheck(request, plan.trace.environment);
+  const session = await start(check.request);
+  const checked = await check.amend(judge(request.selection, session), session);
+  return { plan, request, session, treeCheck, ...checked };
 }
 
 /**

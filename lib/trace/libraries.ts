@@ -8,6 +8,18 @@ const WITHOUT_REGISTRIES = new Set(
     "numpy msgspec freezegun parameterized mypy_extensions six cachetools wrapt").split(" "),
 );
 
+/** Parts of other libraries that keep none either. */
+const UNREGISTERED = new RegExp(
+  "^(rest_framework|django\\.(forms|views|test|http|utils|shortcuts|db\\.(migrations|transaction)|" +
+    "core\\.(exceptions|validators|management)|contrib\\.auth\\.(decorators|mixins|forms|views)))\\b|" +
+    "Test(Case)?$",
+);
+
+/** Containers of the standard library that the whole process shares. */
+const PROCESS_OBJECTS = pattern(
+  "sys\\.\\w+ os\\.environb? logging\\.root(\\.\\w+)? \\w+\\.[\\w.]*[A-Z_]{4,}",
+);
+
 /** Calls that change the whole process, wherever they are made. */
 const PROCESS_CALLS = pattern(
   "os\\.(chdir|fchdir|umask|putenv|unsetenv) sys\\.(set\\w+|add\\w+) random\\.(seed|setstate) " +
@@ -31,7 +43,7 @@ const SHARED_OBJECTS = pattern("logging\\.(getLogger|root) decimal\\.getcontext"
 
 /** Decorators and bases that do nothing with a definition but what its code says. */
 const TRANSPARENT = pattern(
-  "builtins\\.\\w+ abc\\.\\w+ collections\\.abc\\.\\w+ functools\\.wraps " +
+  "builtins\\.(?!type$)\\w+ functools\\.wraps " +
     "(typing|typing_extensions)\\.(Generic|overload|final|override|no_type_check) " +
     "contextlib\\.(async)?contextmanager",
 );
@@ -49,6 +61,13 @@ export function keepsRegistries(library: string, standard: ReadonlySet<string>):
   return !standard.has(top) && !WITHOUT_REGISTRIES.has(top);
 }
 
+/** Whether deriving from this, or decorating with it, may enter a definition in a registry. */
+export function registers(library: string, standard: ReadonlySet<string>): boolean {
+  return keepsRegistries(library, standard) && !UNREGISTERED.test(library);
+}
+
+/** Whether this is an object that the whole process shares. */
+export const isProcessObject = (library: string): boolean => PROCESS_OBJECTS.test(library);
 /** Whether calling this changes the whole process. */
 export const changesProcess = (library: string): boolean =>
   PROCESS_CALLS.test(library) && !HARMLESS_CALLS.test(library);

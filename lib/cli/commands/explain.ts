@@ -6,12 +6,13 @@ import { isAbsolute } from "../../io/path.ts";
 import { readText } from "../../io/read.ts";
 import { say } from "../../io/terminal.ts";
 import { explainSubject } from "../../plan/explain.ts";
+import { explainTraced } from "../../plan/explain_trace.ts";
 import { parsePlan } from "../../plan/parse.ts";
-import type { Plan } from "../../plan/schema.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { defineCommand, type FlagValues } from "../command.ts";
-import { PLAN_FLAGS, planFromFlags, sayWhy } from "../planning.ts";
+import { PLAN_FLAGS, planFor, sayWhy } from "../planning.ts";
 import { readPolicy } from "../policy_file.ts";
+import type { Planned } from "../trace_planning.ts";
 
 const FLAGS = {
   ...PLAN_FLAGS,
@@ -21,11 +22,11 @@ const FLAGS = {
 async function findPlan(
   root: string,
   flags: FlagValues<typeof FLAGS>,
-): Promise<{ plan: Plan; policy?: Policy }> {
+): Promise<Planned & { policy?: Policy }> {
   if (flags.plan === undefined) {
     const policyFile = await readPolicy(root, flags.policy);
-    const plan = await planFromFlags(root, flags, { defaultBranch: true, policyFile });
-    return { plan, policy: policyFile.policy };
+    const planned = await planFor(root, flags, { defaultBranch: true, policyFile });
+    return { ...planned, policy: policyFile.policy };
   }
   const clash = (Object.keys(PLAN_FLAGS) as (keyof typeof PLAN_FLAGS)[])
     .find((name) => [flags[name]].flat().some((value) => value !== undefined && value !== false));
@@ -54,12 +55,17 @@ export default defineCommand({
     },
   ],
   async run({ root, flags, operands: [subject] }) {
-    const { plan, policy } = await findPlan(root, flags);
+    const { plan, policy, trace, selection } = await findPlan(root, flags);
     sayWhy(plan, subject === undefined ? Infinity : undefined);
     if (subject === undefined) return EXIT.done;
     const [path = "", ...names] = subject.split("::");
     const id = [isAbsolute(path) ? pathFromRoot(root, path) || "." : normalizePath(path), ...names];
-    say(`\n${explainSubject(plan, id.join("::"), policy).join("\n")}`);
+    const asked = id.join("::");
+    const traced = plan.trace && trace && selection ? explainTraced(trace, selection, asked) : [];
+    // Where the trace has the whole answer, the rules have nothing to add.
+    const isNamed = plan.test_ids.length > (plan.trace?.test_ids.length ?? 0);
+    const needsRules = traced.length === 0 || isNamed || plan.changed_paths.includes(asked);
+    say(["", ...traced, ...needsRules ? explainSubject(plan, asked, policy) : []].join("\n"));
     return EXIT.done;
   },
 });

@@ -31,8 +31,9 @@ export default defineCommand({
     say(
       `Wrote ${DEFAULT_POLICY_PATH}, with ${plural(policy.rules.length, "rule")} and ${patterns}`,
     );
-    say('Each rule names the whole suite, "."; narrow its "test_ids" to run fewer tests');
-    say("Commit it, since a changed policy gives FULL, then run `tevprober test`");
+    say(
+      "Run `tevprober test`: the first time it records, and then it runs what your changes reach",
+    );
     return EXIT.done;
   },
 });

@@ -1,7 +1,9 @@
 import { EXIT, ProberError } from "../../document/error.ts";
+import { sortedSet } from "../../document/sets.ts";
 import { quote } from "../../document/text.ts";
 import { writeOutput } from "../../io/write.ts";
 import type { Plan } from "../../plan/schema.ts";
+import { fileOf } from "../../policy/test_ids.ts";
 import { defineCommand } from "../command.ts";
 import { PLAN_FLAGS, planFromFlags, sayWhy } from "../planning.ts";
 
@@ -11,7 +13,19 @@ const FORMATS = {
   markdown: async (plan: Plan) => (await import("../../plan/markdown.ts")).planMarkdown(plan),
 };
 
-function idLines({ test_ids }: Plan): string {
+/** A list cannot say "and whatever is new here", so a file that may hold new tests is named whole. */
+function listedIds({ test_ids, trace, tree }: Plan): readonly string[] {
+  if (!trace) return test_ids;
+  const gone = new Set(
+    tree?.files.filter((file) => file.content_hash === null).map(({ path }) => path),
+  );
+  const whole = new Set(trace.reshaped_paths);
+  const kept = test_ids.filter((id) => !whole.has(fileOf(id)));
+  return sortedSet([...kept, ...whole]).filter((id) => !gone.has(fileOf(id)));
+}
+
+function idLines(plan: Plan): string {
+  const test_ids = listedIds(plan);
   const split = test_ids.find((id) => /[\r\n]/.test(id));
   if (split === undefined) return test_ids.map((id) => `${id}\n`).join("");
   const message = `Cannot print ${quote(split)} on one line`;

@@ -33,6 +33,8 @@ export interface Statement {
   readonly atImport: boolean;
   /** Whether it runs at import and surely does not raise. */
   readonly inert: boolean;
+  /** Whether it is under `if TYPE_CHECKING:`, and so never runs. */
+  readonly forTypes: boolean;
   readonly parent: Statement | undefined;
   readonly body: readonly Statement[];
   readonly clauses: readonly Statement[];
@@ -57,6 +59,7 @@ interface Place {
   readonly parent: Statement | undefined;
   /** Whether it is directly in a module or class. */
   readonly declares: boolean;
+  readonly forTypes?: boolean;
 }
 
 type Draft = { -readonly [Key in keyof Statement]: Statement[Key] };
@@ -153,6 +156,7 @@ class Builder {
       literal: undefined,
       atImport: !place.scope,
       inert: !place.scope && cannotRaise(node, this.#bound, this.#lazyHints),
+      forTypes: place.forTypes ?? false,
       parent: place.parent,
       body: [],
       clauses: [],
@@ -211,6 +215,7 @@ class Builder {
       scope: scope ?? place.scope,
       parent: draft,
       declares: !scope,
+      forTypes: draft.forTypes,
     });
     return draft;
   }
@@ -238,7 +243,10 @@ class Builder {
     if (inner.length === 0) return draft;
     this.#endHeader(draft, node, inner.find((each) => each.named));
     const within = { ...place, parent: draft };
-    draft.body = this.block(inner.filter((each) => !isClause(each)), within);
+    const condition = node.type === "if_statement" ? child(node, "condition")! : node;
+    const forTypes = draft.forTypes ||
+      (child(condition, "attribute") ?? condition).text === "TYPE_CHECKING";
+    draft.body = this.block(inner.filter((each) => !isClause(each)), { ...within, forTypes });
     draft.clauses = this.block(clauses, within);
     return draft;
   }

@@ -4,16 +4,16 @@ export interface Wasm {
   readonly python: Uint8Array;
 }
 
-let embedded: Wasm | undefined;
+let embedded: (() => Promise<Wasm>) | undefined;
 
 /** For a bundle, which carries both files inside itself. */
-export function embedWasm(wasm: Wasm): void {
-  embedded = wasm;
+export function embedWasm(load: () => Promise<Wasm>): void {
+  embedded = load;
 }
 
 /** Both files, from the bundle or else from their packages. */
 export async function readWasm(): Promise<Wasm> {
-  if (embedded) return embedded;
+  if (embedded) return await embedded();
   const [runtime, python] = await Promise.all([
     Deno.readFile(new URL(import.meta.resolve("web-tree-sitter/web-tree-sitter.wasm"))),
     Deno.readFile(new URL(import.meta.resolve("tree-sitter-python/tree-sitter-python.wasm"))),

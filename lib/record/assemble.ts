@@ -1,0 +1,89 @@
+import type { Tree } from "../changes/tree.ts";
+import { sortedSet } from "../document/sets.ts";
+import { type Index, shortId, type TraceContent } from "../trace/format/model.ts";
+import { type Analysis, analysisOf } from "../trace/meaning/analysis.ts";
+import { ModuleFinder } from "../trace/meaning/modules.ts";
+import { watchedIds } from "../trace/observe.ts";
+import { folderOf, foldersAbove, inside, isPython } from "../trace/paths.ts";
+import type { Module } from "../trace/python/module.ts";
+import type { Sources } from "../trace/sources.ts";
+import { buildContent } from "./build.ts";
+import type { Ledger } from "./ledger.ts";
+import { Linker, rolesOf } from "./link.ts";
+import { Reads } from "./reads.ts";
+
+/** What an index takes from the run, not from the ledger. */
+export type Circumstances = Pick<
+  Index,
+  "environment" | "configuration" | "loaded" | "standard" | "partial" | "recordingRatio"
+>;
+
+/** An analysis of the project, with what a ledger knows so far of how it is imported. */
+export function analyse(
+  tree: Tree,
+  ledger: Ledger,
+  sources: Sources,
+  standard: readonly string[],
+): Analysis {
+  const files = new Set([...tree.files.keys(), ...ledger.modules.keys()].filter(isPython));
+  const project = {
+    finder: new ModuleFinder(files, sortedSet(ledger.roots)),
+    standard: new Set(standard),
+    source: sources.module,
+    recorded: () => undefined,
+  };
+  return analysisOf(project, (unit) => ledger.executed.has(unit));
+}
+
+/** The modules whose code ran. */
+export function modulesOf(ledger: Ledger, sources: Sources): Module[] {
+  return [...ledger.modules.keys()].flatMap((path) => sources.module(path) ?? []);
+}
+
+/** The paths that tests used, or would use if they appeared, and that the tree does not cover. */
+function pathsToWatch(files: ReadonlyMap<string, string>, ledger: Ledger): string[] {
+  const folders = new Set([...files.keys()].flatMap(foldersAbove));
+  const wanted = [...ledger.missing].filter((name) => name.includes(".")).flatMap((name) =>
+    [...ledger.roots].map((root) => `${inside(root, name.replaceAll(".", "/"))}.py`)
+      .filter((path) => folders.has(folderOf(path)))
+  );
+  return sortedSet([...ledger.used, ...wanted]).filter((path) =>
+    !files.has(path) && !folders.has(path.replace(/\/$/, "")) &&
+    !/(^|\/)\.(git|tevprober)(\/|$)/.test(path)
+  );
+}
+
+/** Two digits are enough to weigh a test, and far smaller. */
+const rounded = (value: number): number => Number(value.toPrecision(2));
+
+/** Makes a trace of a ledger that has all its recordings. `files` are the recorded tree's ids. */
+export async function assemble(
+  tree: Tree,
+  files: ReadonlyMap<string, string>,
+  ledger: Ledger,
+  sources: Sources,
+  circumstances: Circumstances,
+): Promise<TraceContent> {
+  const analysis = analyse(tree, ledger, sources, circumstances.standard);
+  const roles = rolesOf(ledger, analysis);
+  const reads = new Reads(analysis.effects, analysis.project, modulesOf(ledger, sources));
+  new Linker(ledger, analysis, roles, reads).link();
+  const tests = sortedSet(ledger.tests.keys());
+  const drafts = tests.map((id) => ledger.tests.get(id)!);
+  const index: Index = {
+    ...circumstances,
+    recordingRatio: rounded(circumstances.recordingRatio),
+    tests,
+    durationsMs: drafts.map(({ durationMs }) =>
+      durationMs < 1 ? Math.ceil(durationMs * 10) / 10 : rounded(durationMs)
+    ),
+    always: drafts.flatMap(({ always }, number) => always ? [[number, always] as const] : []),
+    tree: sortedSet(files.keys()).map((path) => [path, shortId(files.get(path)!)]),
+    watched: await watchedIds(tree.root, pathsToWatch(files, ledger)),
+    modules: [...roles.keys()],
+    collected: sortedSet(ledger.collected),
+    uncollected: sortedSet(ledger.uncollected),
+    roots: sortedSet(ledger.roots),
+  };
+  return { index, ...buildContent(ledger, analysis, roles, tests, reads) };
+}

@@ -1,0 +1,87 @@
+import { entryOf } from "../document/sets.ts";
+import { fileOf } from "../policy/test_ids.ts";
+import { align } from "../trace/align.ts";
+import type { Members, Recorded, Trace } from "../trace/format/model.ts";
+import { type Statement, walk } from "../trace/python/module.ts";
+import type { Sources } from "../trace/sources.ts";
+import { Draft, type Ledger, type TestDraft } from "./ledger.ts";
+
+/**
+ * Moves what an earlier trace knows into a ledger for the present tree: its tests that `keeps`
+ * accepts, and all else that is still there. A statement that has changed starts with nothing,
+ * which is safe because every test that it reaches has been recorded again.
+ */
+export function carry(
+  ledger: Ledger,
+  sources: Sources,
+  trace: Trace,
+  exists: (path: string) => boolean,
+  keeps: (id: string) => boolean,
+): void {
+  const { index } = trace;
+  const drafts: (Draft | undefined)[] = [];
+  const always = new Map(index.always);
+  index.tests.forEach((id, number) => {
+    if (!keeps(id)) return;
+    const test: TestDraft = {
+      draft: new Draft("test", fileOf(id)),
+      durationMs: index.durationsMs[number]!,
+    };
+    const kept = entryOf(ledger.tests, id, () => test);
+    if (always.has(number)) kept.always = always.get(number);
+    drafts[number] = kept.draft;
+  });
+  const ran: [Statement, Members][] = [];
+  const block = (path: string, before: readonly Recorded[], after: readonly Statement[]): void => {
+    for (const [old, now] of align(before, after)) {
+      if (!now) continue;
+      if (!old) {
+        // Until its module is imported again, it may be that it runs.
+        if (!imported.has(path)) walk([now], (each) => each.atImport && ledger.executed.add(each));
+        continue;
+      }
+      if (old.context >= 0) drafts[old.context] = ledger.unit(path, now);
+      if (now.atImport && !old.dormant) ledger.executed.add(now);
+      for (const fact of old.writes) entryOf(ledger.stored, now, () => new Set()).add(fact);
+      ran.push([now, old.ran]);
+      if (old.whole) walk(now.body, (each) => void ran.push([each, old.ran]));
+      else block(path, old.body, now.body);
+      block(path, old.clauses, now.clauses);
+    }
+  };
+  const imported = new Set([...ledger.modules].filter(([, was]) => was).map(([path]) => path));
+  for (const path of index.modules.filter(exists)) {
+    const { role, body } = trace.module(path)!;
+    block(path, body, sources.module(path)?.body ?? []);
+    ledger.ran(path, role !== "script");
+    ledger.used.add(path);
+  }
+  for (let number = index.tests.length; number < trace.contextCount; number++) {
+    const { kind, path, line, key, writes, rekeys } = trace.context(number);
+    const isUnit = kind === "statement" && key === 0;
+    const isGone = kind !== "fixture" && path !== "" && !exists(path);
+    const draft = isUnit || isGone
+      ? drafts[number]
+      : drafts[number] = ledger.context(kind, path, key, line);
+    draft?.write(writes);
+    draft?.write(rekeys, draft.rekeys);
+  }
+  const known = new Map<Members, Draft[]>();
+  const draftsOf = (members: Members) =>
+    entryOf(known, members, () => members.flatMap((member) => drafts[member] ?? []));
+  for (const [statement, members] of ran) {
+    if (members.length === 0) continue;
+    ledger.carried.set(
+      statement,
+      ledger.carried.get(statement)?.concat(draftsOf(members)) ?? draftsOf(members),
+    );
+  }
+  for (const fact of trace.facts()) {
+    const atom = ledger.fact(fact);
+    for (const draft of draftsOf(trace.readers(fact))) draft.atoms.push(atom);
+  }
+  for (const name of trace.libraryNames()) ledger.libraryNames.add(name);
+  for (const root of index.roots) ledger.roots.add(root);
+  for (const path of index.collected.filter(exists)) ledger.collected.add(path);
+  for (const [path] of index.watched) ledger.used.add(path);
+}

@@ -1,0 +1,188 @@
+import { entryOf } from "../document/sets.ts";
+import * as facts from "../trace/facts.ts";
+import type { Fact } from "../trace/facts.ts";
+import type { Role } from "../trace/format/model.ts";
+import type { Analysis } from "../trace/meaning/analysis.ts";
+import { storesOf } from "../trace/meaning/effects.ts";
+import { isCollected, linkOf, unitWrites } from "../trace/meaning/units.ts";
+import { baseOf, isConftest } from "../trace/paths.ts";
+import { type Module, type Statement, walk } from "../trace/python/module.ts";
+import type { Atom, Draft, Ledger } from "./ledger.ts";
+import type { Reads } from "./reads.ts";
+
+const TEST_FILE = /^tests?(_.*)?\.py$|_tests?\.py$/;
+
+/** The role of each file whose code ran, sorted by path. */
+export function rolesOf(ledger: Ledger, { project, imports }: Analysis): Map<string, Role> {
+  const paths = [...ledger.modules.keys()].sort();
+  const imported = new Set<string>();
+  for (const path of paths) {
+    const source = project.source(path);
+    walk(source?.body ?? [], (statement) => void imported.add(imports.target(source!, statement)));
+  }
+  const roleOf = (path: string): Role => {
+    if (!project.source(path)) return "opaque";
+    if (!ledger.modules.get(path)) return "script";
+    if (!ledger.collected.has(path) || isConftest(path)) return "module";
+    return TEST_FILE.test(baseOf(path)) && !imported.has(path) ? "tests" : "shared";
+  };
+  return new Map(paths.map((path) => [path, roleOf(path)]));
+}
+
+/** What statements were seen to write, where the tracer saw more exactly than syntax can say. */
+export class SeenWrites {
+  readonly #ledger: Ledger;
+  readonly #analysis: Analysis;
+  readonly #known = new Map<Statement, readonly Fact[]>();
+
+  constructor(ledger: Ledger, analysis: Analysis) {
+    this.#ledger = ledger;
+    this.#analysis = analysis;
+  }
+
+  /** A statement's writes, without those through `cls` or to one key of a followed table. */
+  of(path: string, statement: Statement): readonly Fact[] {
+    return entryOf(this.#known, statement, () => {
+      const { effects } = this.#analysis;
+      const stores = storesOf(statement).filter((store) => {
+        if (store.target.root === "class") return false;
+        if (store.how !== "item" || store.target.then) return true;
+        return !effects.store(path, statement, store).some((fact) => this.#ledger.tables.has(fact));
+      });
+      return effects.writes(path, statement, stores);
+    });
+  }
+}
+
+/** Adds to a ledger what follows from the source: what imports read and write, and how they nest. */
+export class Linker {
+  readonly #ledger: Ledger;
+  readonly #analysis: Analysis;
+  readonly #roles: ReadonlyMap<string, Role>;
+  readonly #reads: Reads;
+  readonly #seen: SeenWrites;
+  readonly #beneath = new Map<Atom, readonly Fact[]>();
+
+  constructor(ledger: Ledger, analysis: Analysis, roles: ReadonlyMap<string, Role>, reads: Reads) {
+    this.#ledger = ledger;
+    this.#analysis = analysis;
+    this.#roles = roles;
+    this.#reads = reads;
+    this.#seen = new SeenWrites(ledger, analysis);
+  }
+
+  /** What an atom writes when it runs beneath a statement at import. */
+  #writesOf(atom: Atom): readonly Fact[] {
+    return entryOf(this.#beneath, atom, () => {
+      const located = this.#ledger.atoms[atom]!;
+      if (typeof located === "number" || located.statement.atImport) return [];
+      const { path, statement } = located;
+      return [
+        ...this.#seen.of(path, statement),
+        ...this.#analysis.effects.writesAtImport(path, statement),
+      ];
+    });
+  }
+
+  #unit(path: string, role: Role, statement: Statement): void {
+    const ledger = this.#ledger;
+    const { effects } = this.#analysis;
+    const { parent, kind } = statement;
+    if (statement.forTypes) ledger.executed.delete(statement);
+    // A clause such as `else` has no line of its own, and a silent statement may have none.
+    if (kind === "silent" && (!parent || ledger.executed.has(parent))) {
+      ledger.executed.add(statement);
+    }
+    walk(statement.name ? [] : statement.body, (each) => {
+      if (ledger.executed.has(each) && !each.forTypes) ledger.executed.add(statement);
+      return false;
+    });
+    const unit = ledger.unit(path, statement);
+    for (const atom of new Set(unit.atoms)) unit.write(this.#writesOf(atom));
+    unit.write(unitWrites(effects, path, role, statement));
+    unit.write(effects.writesBeneath(path, statement), unit.rekeys);
+    const read = ledger.executed.has(statement)
+      ? [...this.#reads.of(path, statement, isCollected(role))]
+      : [];
+    if (parent && !parent.name) read.push(linkOf(path, parent));
+    if (kind === "class") {
+      read.push(linkOf(path, statement));
+      if (effects.names.openness(path, statement)) read.push(facts.REFLECTS);
+      // isinstance looks for a protocol's members on whatever it is given.
+      const isProtocol = statement.uses.reads.concat(statement.uses.attributes).includes(
+        "Protocol",
+      );
+      for (const { uses } of isProtocol ? statement.body : []) {
+        for (const name of uses.binds) {
+          ledger.libraryNames.add(facts.shortened(facts.attribute(name)));
+        }
+      }
+    }
+    unit.add(read.map(ledger.fact));
+  }
+
+  #module({ path, body }: Module, role: Role): void {
+    const ledger = this.#ledger;
+    const loader = ledger.context("import", path);
+    loader.add(this.#analysis.project.finder.packagesOf(path).map(facts.loads).map(ledger.fact));
+    loader.writes.add(facts.loads(path));
+    walk(body, (statement) => {
+      this.#unit(path, role, statement);
+      return statement.kind !== "def";
+    });
+  }
+
+  /** An import that raises shows when the file around it is collected, if that imports the same. */
+  #dropCollectedLoads(drafts: Iterable<Draft>): void {
+    const ledger = this.#ledger;
+    const loaded = new Map(
+      [...this.#roles.keys()].map((path) => [ledger.fact(facts.loads(path)), path]),
+    );
+    const startsChild = ledger.fact(facts.ANY_VARIABLE);
+    const closures = new Map<string, Set<string>>();
+    for (const draft of drafts) {
+      const { kind, path } = draft;
+      if (!draft.atoms.some((atom) => loaded.has(atom))) continue;
+      // In a child process, all that an import does can be seen.
+      if (kind !== "session" && draft.atoms.includes(startsChild)) continue;
+      const early = entryOf(
+        closures,
+        path,
+        () => this.#analysis.imports.closure(this.#roles.has(path) ? [path] : []),
+      );
+      const all = draft.atoms.splice(0);
+      for (const atom of all) {
+        const file = loaded.get(atom);
+        if (file === undefined) draft.atoms.push(atom);
+        else if (kind === "collector") {
+          const loader = ledger.context("import", path);
+          loader.atoms.push(atom);
+          loader.writes.add(facts.loads(path));
+        } else if (kind !== "session" && !early.has(file)) draft.atoms.push(atom);
+      }
+    }
+  }
+
+  /** Links everything. */
+  link(): void {
+    const ledger = this.#ledger;
+    const tests = [...ledger.tests.values()].map(({ draft }) => draft);
+    const others = [...ledger.others.values()].filter(({ kind }) =>
+      kind !== "import" && kind !== "statement"
+    );
+    this.#dropCollectedLoads([...tests, ...others]);
+    for (const [path, role] of this.#roles) {
+      const source = this.#analysis.project.source(path);
+      if (source && role !== "script") this.#module(source, role);
+      else if (role === "opaque") {
+        ledger.context("import", path).write([...facts.binding(path, "*"), facts.loads(path)]);
+      }
+    }
+    for (const draft of ledger.others.values()) {
+      if (draft.kind === "session") draft.writes.add(facts.PROCESS);
+      if (draft.kind === "collector") {
+        draft.write([facts.under(draft.path), facts.loads(draft.path)]);
+      }
+    }
+  }
+}

@@ -1,0 +1,268 @@
+import { entryOf } from "../document/sets.ts";
+import { fileOf } from "../policy/test_ids.ts";
+import * as facts from "../trace/facts.ts";
+import { fingerprint } from "../trace/hash.ts";
+import { isInTry } from "../trace/meaning/units.ts";
+import { enclosing, type Statement } from "../trace/python/module.ts";
+import type { Sources } from "../trace/sources.ts";
+import { type Entry, rootOf } from "./glossary.ts";
+import { type Atom, Draft, type Ledger } from "./ledger.ts";
+import type { Definition, Log } from "./log.ts";
+
+/** What one test, or one setup or teardown of a fixture, did in one pass. */
+export class Visit {
+  readonly draft: Draft;
+  /** What it did that says nothing about work being done once. */
+  readonly aside: Atom[] = [];
+  /** The stores that were opened in it. */
+  readonly stores: Stored[] = [];
+  readonly fixtureNames = new Set<string>();
+  ended = false;
+
+  /** `name` is a test's id or a fixture's key, and `place` counts the tests of its process. */
+  constructor(
+    kind: Draft["kind"],
+    readonly name: string,
+    readonly place: number,
+    readonly time: number,
+  ) {
+    this.draft = new Draft(kind, fileOf(name));
+  }
+}
+
+/** One call of a function that stored something, with all that ran beneath it. */
+export interface Stored {
+  readonly draft: Draft;
+  readonly definition: Statement | undefined;
+}
+
+/** What one process did. */
+export interface Replayed {
+  readonly log: Log;
+  /** What it did outside any test, fixture, collector or import. */
+  readonly base: Draft;
+  readonly visits: readonly Visit[];
+  readonly stores: readonly Stored[];
+  /** The contexts in which each of its children was started. */
+  readonly children: ReadonlyMap<string, readonly Draft[]>;
+}
+
+/** Something that is open: a test, fixture or collector, an import, or a store. */
+type Scope =
+  & { readonly number: number }
+  & (
+    | { readonly kind: "base"; readonly draft: Draft; readonly visit?: Visit }
+    | {
+      readonly kind: "module";
+      readonly path: string;
+      readonly threaded: boolean;
+      units: readonly Statement[];
+    }
+    | { readonly kind: "store" } & Stored
+  );
+
+/** Walks one log, and credits each entry to the scopes that were open. */
+class Replay {
+  readonly base = new Draft("session", "");
+  readonly visits: Visit[] = [];
+  readonly stores: Stored[] = [];
+  readonly children = new Map<string, Draft[]>();
+  readonly #ledger: Ledger;
+  readonly #sources: Sources;
+  readonly #imported = new Set<string>();
+  #scopes: Scope[] = [];
+  #place = 0;
+  /** Where entries go now: the innermost import's statements or else the base, and the stores. */
+  #drafts: Draft[] = [this.base];
+  #module: Extract<Scope, { kind: "module" }> | undefined;
+  #visit: Visit | undefined;
+  #open: Stored[] = [];
+  /** The test that may have another thread running during an import. */
+  #bystander: Visit | undefined;
+  #lastStatements: readonly Statement[] = [];
+
+  constructor(ledger: Ledger, sources: Sources) {
+    this.#ledger = ledger;
+    this.#sources = sources;
+  }
+
+  #aim(): void {
+    const at = this.#scopes.findLastIndex(({ kind }) => kind !== "store");
+    const owner = this.#scopes[at];
+    const base = this.#scopes.findLast((scope) => scope.kind === "base");
+    const module = this.#module = owner?.kind === "module" ? owner : undefined;
+    this.#visit = module ? undefined : base?.visit;
+    this.#bystander = module?.threaded ? base?.visit : undefined;
+    this.#open = this.#scopes.slice(at + 1).filter((scope) => scope.kind === "store");
+    const own = !module
+      ? [base?.draft ?? this.base]
+      : module.units.length > 0
+      ? module.units.map((unit) => this.#ledger.unit(module.path, unit))
+      : [this.#ledger.context("import", module.path)];
+    this.#drafts = [...own, ...this.#open.map(({ draft }) => draft)];
+  }
+
+  #scope([number, , kind, name, detail, threaded]: Definition): Scope {
+    const ledger = this.#ledger;
+    if (kind === "module") {
+      ledger.ran(name, true);
+      // Whoever imports a module a second time does so to see what it does.
+      if (this.#imported.has(name)) this.#credit([ledger.fact(facts.namespace(name))]);
+      this.#imported.add(name);
+      const root = rootOf(name, detail);
+      if (root !== undefined) ledger.roots.add(root);
+      return { number, kind, path: name, threaded, units: [] };
+    }
+    if (kind === "store") {
+      const definition = this.#sources.at(name, detail).findLast(({ kind }) => kind === "def");
+      const stored = { draft: new Draft(kind, name, detail), definition };
+      this.stores.push(stored);
+      this.#visit?.stores.push(stored);
+      return { number, kind, ...stored };
+    }
+    if (kind === "collector") return { number, kind: "base", draft: ledger.context(kind, name) };
+    const visit = new Visit(kind, name, kind === "test" ? ++this.#place : this.#place, detail);
+    this.visits.push(visit);
+    return { number, kind: "base", draft: visit.draft, visit };
+  }
+
+  #end(number: number): void {
+    const at = this.#scopes.findLastIndex((scope) => scope.number === number);
+    const scope = this.#scopes[at];
+    if (!scope) return;
+    if (scope.kind === "base" && scope.visit) scope.visit.ended = true;
+    // Stores that were left open end with what they were opened in.
+    this.#scopes = this.#scopes.filter((each, index) =>
+      index < at || index > at && (scope.kind === "store" || each.kind !== "store")
+    );
+  }
+
+  #credit(atoms: readonly Atom[]): void {
+    for (const draft of this.#drafts) for (const atom of atoms) draft.atoms.push(atom);
+    if (this.#bystander) { for (const atom of atoms) this.#bystander.aside.push(atom); }
+  }
+
+  /** An import statement takes each name for one of its own, so that the others stay apart. */
+  #importName({ path, name, atoms }: Extract<Entry, { kind: "name" }>): boolean {
+    const module = this.#module;
+    if (!module?.units.length || this.#open.length > 0) return false;
+    if (!module.units.every(({ imported }) => imported)) return false;
+    const ledger = this.#ledger;
+    const star = module.units.some(({ imported }) => imported!.name === "*");
+    const takers = module.units.filter(({ imported }) => imported!.name === name);
+    if (name === "__spec__") {
+      if (isInTry(module.units[0]!)) return false;
+      ledger.context("import", module.path).add(atoms);
+    } else if (takers.length > 0) {
+      for (const unit of takers) ledger.unit(module.path, unit).add(atoms);
+    } else if (!star || name === "__all__") return false;
+    else if (name !== "__dict__") {
+      const alias = ledger.context(
+        "statement",
+        module.path,
+        fingerprint(path, name),
+        module.units[0]!.line,
+      );
+      alias.add(atoms);
+      alias.write(facts.binding(module.path, name));
+    }
+    return true;
+  }
+
+  #write({ writes, table, probed }: Omit<Extract<Entry, { kind: "write" }>, "kind">): void {
+    const innermost = this.#open.at(-1);
+    const direct = this.#lastStatements.some((each) => enclosing(each) === innermost?.definition);
+    if (direct || !probed) innermost?.draft.write(writes);
+    for (const draft of this.#drafts) {
+      if (draft.kind !== "statement") continue;
+      draft.write(writes);
+      if (!table) continue;
+      draft.writes.add(facts.absentEntry(...table));
+      draft.rekeys.add(facts.anyEntry(...table));
+    }
+    for (const statement of probed ? this.#lastStatements : []) {
+      if (statement.uses.stores.length + statement.uses.calls.length === 0) continue;
+      const stored = entryOf(this.#ledger.stored, statement, () => new Set());
+      for (const fact of writes) stored.add(fact);
+    }
+  }
+
+  /** Notes that the object which the last line changed was still alive after its test. */
+  lasted(attribute: string): void {
+    const [statement] = this.#lastStatements;
+    const name = attribute || (statement && enclosing(statement)?.name) || "";
+    this.#write({ writes: [facts.attribute(name)], probed: true });
+  }
+
+  take(entry: Entry): void {
+    switch (entry.kind) {
+      case "atoms":
+        if (entry.statements) this.#lastStatements = entry.statements;
+        return this.#credit(entry.atoms);
+      case "body": {
+        const module = this.#module;
+        const units = entry.statements.filter(({ atImport }) => atImport);
+        if (!module || units.length === 0) return this.#credit(entry.atoms);
+        // The whole body at once, from a Python that cannot follow lines: its place comes apart.
+        if (entry.path === "") return;
+        if (entry.path !== module.path) return this.#credit(entry.atoms);
+        module.units = units;
+        return this.#aim();
+      }
+      case "name":
+        if (!this.#importName(entry)) this.#credit(entry.atoms);
+        return;
+      case "aside":
+        for (const draft of this.#drafts) {
+          if (draft === this.#visit?.draft) this.#visit.aside.push(...entry.atoms);
+          else draft.add(entry.atoms);
+        }
+        return;
+      case "write":
+        return this.#write(entry);
+      case "fixture name":
+        return void this.#visit?.fixtureNames.add(entry.name);
+      case "child":
+        // What a plugin starts for the session as a whole is no work of the project's.
+        if (entry.byProject || this.#drafts[0] !== this.base) {
+          this.children.set(entry.token, this.#drafts);
+        }
+        return;
+      case "begin":
+        this.#scopes.push(this.#scope(entry.definition));
+        return this.#aim();
+      case "end":
+        this.#end(entry.definition[2]);
+        return this.#aim();
+    }
+  }
+}
+
+/** Works out what was done in which scope of one process. */
+export function replay(
+  log: Log,
+  read: (number: number) => Entry,
+  ledger: Ledger,
+  sources: Sources,
+): Replayed {
+  const lasted = new Map<number, string[]>();
+  for (const [, kind, position, attribute] of log.definitions) {
+    if (kind === "lasted") entryOf(lasted, position, () => []).push(attribute);
+  }
+  const positions = Uint32Array.from(lasted.keys()).sort();
+  const walk = new Replay(ledger, sources);
+  const entries = log.entries();
+  for (let at = 0, next = 0; at < entries.length; at++) {
+    walk.take(read(entries[at]!));
+    if (at !== positions[next]) continue;
+    for (const attribute of lasted.get(at)!) walk.lasted(attribute);
+    next++;
+  }
+  return {
+    log,
+    base: walk.base,
+    visits: walk.visits,
+    stores: walk.stores,
+    children: walk.children,
+  };
+}

@@ -1,0 +1,120 @@
+import { entryOf } from "../document/sets.ts";
+import { fileOf } from "../policy/test_ids.ts";
+import * as facts from "../trace/facts.ts";
+import { fingerprint } from "../trace/hash.ts";
+import { foldersAbove, inside } from "../trace/paths.ts";
+import { enclosing } from "../trace/python/module.ts";
+import { keyOf } from "./glossary.ts";
+import { Draft, type Ledger } from "./ledger.ts";
+import type { SeenWrites } from "./link.ts";
+import { hiddenUsers } from "./once.ts";
+import type { Pass } from "./pass.ts";
+import type { Stored, Visit } from "./replay.ts";
+import { isKeptState, type StoreFinder } from "./sites.ts";
+
+/** Beyond this many for one function, its stores share one context. */
+const CONTEXTS_PER_STORE = 2000;
+
+/** Works out what each store wrote, and gives it a context. One that wrote nothing is dropped. */
+function settleStores(
+  ledger: Ledger,
+  stores: readonly Stored[],
+  finder: StoreFinder,
+  seen: SeenWrites,
+): void {
+  const counts = new Map<unknown, number>();
+  for (const { draft, definition } of stores) {
+    const atoms = new Set(draft.atoms);
+    if (definition) draft.write(finder.cacheOf(draft.path, definition));
+    for (const atom of atoms) {
+      const located = ledger.atoms[atom]!;
+      if (typeof located === "number" || enclosing(located.statement) !== definition) continue;
+      draft.write(seen.of(draft.path, located.statement).filter((fact) => isKeptState(fact)));
+    }
+    if (draft.writes.size === 0) continue;
+    const before = ledger.others.size;
+    const crowded = (counts.get(definition) ?? 0) >= CONTEXTS_PER_STORE;
+    const key = fingerprint(definition?.name ?? "", crowded ? "" : `${keyOf(draft.writes)}`);
+    const context = ledger.context("store", draft.path, key, draft.line);
+    counts.set(definition, (counts.get(definition) ?? 0) + ledger.others.size - before);
+    context.add(atoms);
+    context.write(draft.writes);
+  }
+}
+
+function draftOf(ledger: Ledger, { draft: { kind, path }, name }: Visit): Draft | undefined {
+  if (kind === "test") return ledger.tests.get(name)?.draft;
+  const draft = ledger.context("fixture", path, fingerprint(name));
+  draft.writes.add(facts.fixture(name));
+  return draft;
+}
+
+/** Gives a test a place in the ledger, with the facts that its id alone implies. */
+export function addTest(ledger: Ledger, id: string, durationMs: number): void {
+  const path = fileOf(id);
+  const draft = new Draft("test", path);
+  const name = /^::([^:[]*)/.exec(id.slice(path.length))?.[1] ?? "";
+  const read = [
+    facts.name(path, name),
+    facts.anyName(path),
+    ...[path, ...foldersAbove(path)].map(facts.under),
+  ];
+  draft.add(read.map(ledger.fact));
+  ledger.tests.set(id, { draft, durationMs });
+}
+
+/** Moves what the passes showed into the ledger, whose tests are in place. */
+export function settlePasses(
+  ledger: Ledger,
+  first: Pass,
+  second: Pass,
+  finder: StoreFinder,
+  seen: SeenWrites,
+): void {
+  settleStores(ledger, second.stores, finder, seen);
+  const hidden = hiddenUsers(
+    first,
+    second,
+    ledger.atoms.length,
+    ({ draft }) => draft.writes.size > 0,
+  );
+  for (const { atoms, tests } of hidden) {
+    for (const id of tests) ledger.tests.get(id)?.draft.add(atoms);
+  }
+  const scopes = new Map<string, string[]>();
+  const fixtureAtoms = new Map<string, number[]>();
+  const stamps = new Uint32Array(ledger.atoms.length);
+  const visits = new Map<Draft, Visit[]>();
+  for (const visit of [first, second].flatMap(({ processes }) => processes.flat())) {
+    const draft = draftOf(ledger, visit);
+    if (draft) entryOf(visits, draft, () => []).push(visit);
+  }
+  let stamp = 0;
+  for (const [draft, all] of visits) {
+    stamp++;
+    const { path } = draft;
+    const places = entryOf(scopes, path, () => [
+      path,
+      ...foldersAbove(path).filter((folder) =>
+        !folder || ledger.modules.has(inside(folder, "conftest.py"))
+      ),
+    ]);
+    for (const visit of all) {
+      for (const atoms of [visit.draft.atoms, visit.aside]) {
+        for (const atom of atoms) {
+          if (stamps[atom] !== stamp) stamps[atom] = stamp, draft.atoms.push(atom);
+        }
+        atoms.length = 0;
+      }
+      for (const name of visit.fixtureNames) {
+        draft.add(
+          entryOf(
+            fixtureAtoms,
+            `${path} ${name}`,
+            () => places.map((scope) => ledger.fact(facts.fixtureName(scope, name))),
+          ),
+        );
+      }
+    }
+  }
+}

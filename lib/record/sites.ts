@@ -1,0 +1,197 @@
+import * as facts from "../trace/facts.ts";
+import type { Fact } from "../trace/facts.ts";
+import { isCache } from "../trace/libraries.ts";
+import { type Effects, storesOf } from "../trace/meaning/effects.ts";
+import { enclosing, type Module, outermost, type Statement, walk } from "../trace/python/module.ts";
+import type { Store } from "../trace/python/uses.ts";
+
+/** Where the tracer should look more closely in one file, by line. */
+export interface Sites {
+  /** Local paths to objects that the line changes, each with the attribute that it sets. */
+  readonly probes: Record<number, [path: readonly string[], attribute: string][]>;
+  /** Where a store's work begins: its function's line, how often to follow it, whether it is a memo. */
+  readonly stores: Record<number, [line: number, limit: number, memo: boolean]>;
+  /** Names of empty tables, whose keys are followed one by one. */
+  readonly tables: string[];
+}
+
+const CONSTRUCTORS = /^__(init|new|post_init)__$/;
+/** How many calls of a site to follow in one test: state that is looked up before use, and other. */
+const [MEMO_CALLS, OTHER_CALLS] = [500, 3];
+
+/** The name by which code looks at what a store changes. */
+function stateName({ target, how, key }: Store): string {
+  return how === "attribute" && key !== undefined ? key : target.names.at(-1)!;
+}
+
+function firstRunning(definition: Statement): Statement | undefined {
+  return definition.body.find(({ kind }) => kind !== "silent");
+}
+
+function cacheDecorator({ kind, uses }: Statement): string | undefined {
+  const call = uses.calls.find(({ use, callee }) =>
+    use === "decorator" && isCache(callee.names.at(-1)!)
+  );
+  return kind === "def" ? call?.callee.names.at(-1) : undefined;
+}
+
+/** The places whose objects must be looked at while they run. */
+export function probeSites(module: Module): Sites {
+  const sites: Sites = { probes: {}, stores: {}, tables: [] };
+  walk(module.body, (statement) => {
+    const first = cacheDecorator(statement)?.endsWith("property") && firstRunning(statement);
+    if (first) (sites.probes[first.line] ??= []).push([["self"], statement.name]);
+    for (const store of statement.atImport ? [] : storesOf(statement)) {
+      const { target: { root, names }, how } = store;
+      if (root === "global" || how === "rebind") continue;
+      const isNew = names.length === 1 && names[0] === "self" && how === "attribute" &&
+        CONSTRUCTORS.test(enclosing(statement)!.name);
+      const attribute = how === "attribute" || names.length > 1 ? stateName(store) : "";
+      if (!isNew) (sites.probes[statement.line] ??= []).push([names, attribute]);
+    }
+  });
+  return sites;
+}
+
+function mentions({ uses }: Statement, name: string): boolean {
+  return [uses.reads, uses.cells, uses.attributes].some((names) => names.includes(name));
+}
+
+function computes(statement: Statement, deep: boolean): boolean {
+  let found = false;
+  walk([statement], ({ uses }) => {
+    found ||= uses.calls.length > 0 || uses.reads.length > 0;
+    return deep;
+  });
+  return found;
+}
+
+/**
+ * The first statement that runs only when a store's value must be worked out: after the function's
+ * look at the state, if it takes one, and otherwise the function's first.
+ */
+function triggerOf(store: Statement, name: string): { trigger: Statement; guarded: boolean } {
+  const definition = enclosing(store)!;
+  const way: { statement: Statement; deep: boolean }[] = [];
+  for (let step = store; step !== definition; step = step.parent!) {
+    const { body, type } = step.parent!;
+    const place = body.indexOf(step);
+    // An `except` clause follows its `try` block; other clauses are instead of the block before.
+    const earlier = place >= 0 ? body.slice(0, place) : type === "try_statement" ? body : [];
+    way.unshift(...earlier.map((statement) => ({ statement, deep: true })), {
+      statement: step,
+      deep: false,
+    });
+  }
+  const looks = ({ statement, deep }: typeof way[number]) => {
+    let found = false;
+    walk([statement], (each) => {
+      found ||= each !== store && mentions(each, name);
+      return deep;
+    });
+    return found;
+  };
+  const guard = way.findIndex(looks);
+  const after = way.slice(guard + 1).filter(({ statement }) => statement.kind !== "silent");
+  const calls = after.some(({ statement }) =>
+    statement.uses.calls.length + statement.body.length > 0
+  );
+  const work = after.find(({ statement, deep }) =>
+    statement.type !== "else_clause" && computes(statement, deep)
+  );
+  const trigger =
+    guard >= 0 && (calls || !way.slice(0, guard).some((each) => computes(each.statement, true)))
+      ? work?.statement ?? store
+      : firstRunning(definition)!;
+  return { trigger, guarded: guard >= 0 };
+}
+
+/** Decides which calls count as work whose result is kept, and what keeps it. */
+export class StoreFinder {
+  readonly #effects: Effects;
+  /** The names, as facts, of functions that are handed to a cache without a decorator. */
+  readonly #wrapped = new Set<Fact>();
+
+  constructor(effects: Effects, modules: readonly Module[]) {
+    this.#effects = effects;
+    for (const { path, body } of modules) {
+      walk(body, ({ uses }) => {
+        for (const { callee, given } of uses.calls) {
+          if (given.length !== 1 || !isCache(callee.names.at(-1)!)) continue;
+          const [wrapped] = given as [typeof callee];
+          this.#wrapped.add(facts.attribute(wrapped.names.at(-1)!));
+          if (wrapped.root === "global") {
+            this.#wrapped.add(effects.names.resolve(path, wrapped).meaning.holds[0] ?? 0);
+          }
+        }
+      });
+    }
+  }
+
+  /** What keeps a function's results if a cache wraps it: its name, as its callers spell it. */
+  cacheOf(path: string, definition: Statement): Fact[] {
+    const { name } = definition;
+    const owner = enclosing(definition);
+    const decorator = cacheDecorator(definition);
+    const wrapped = this.#wrapped.has(owner ? facts.attribute(name) : facts.name(path, name));
+    if (decorator ? decorator.endsWith("property") && !decorator.includes("class") : !wrapped) {
+      return [];
+    }
+    if (owner?.kind === "class") return [facts.attribute(name)];
+    return facts.binding(path, outermost(definition).name);
+  }
+
+  /** A file's sites for the second pass. `keeps` tells the stores that the first showed to last. */
+  sites(module: Module, keeps: (statement: Statement, store?: Store) => boolean): Sites {
+    const sites = probeSites(module);
+    const conditions = new Set<string>();
+    walk(module.body, ({ type, uses }) => {
+      if (!/^(if|elif|while)_/.test(type)) return;
+      for (const name of [...uses.reads, ...uses.attributes]) conditions.add(name);
+    });
+    const open = (definition: Statement, at: Statement | undefined, memo: boolean) => {
+      for (let line = at?.line ?? 1; at && line <= at.lastLine; line++) {
+        memo ||= sites.stores[line]?.[2] ?? false;
+        sites.stores[line] = [definition.line, memo ? MEMO_CALLS : OTHER_CALLS, memo];
+      }
+    };
+    walk(module.body, (statement) => {
+      if (statement.literal === "empty table" && statement.atImport) {
+        sites.tables.push(...statement.uses.binds);
+      }
+      const first = cacheDecorator(statement) || statement.kind === "def"
+        ? firstRunning(statement)
+        : undefined;
+      if (
+        first &&
+        (this.cacheOf(module.path, statement).length > 0 ||
+          cacheDecorator(statement) && keeps(first))
+      ) {
+        open(statement, first, true);
+      }
+      for (
+        const store of statement.atImport || enclosing(statement)!.kind !== "def"
+          ? []
+          : storesOf(statement)
+      ) {
+        const kept = store.target.root === "global"
+          ? this.#effects.store(module.path, statement, store).some((fact) =>
+            isKeptState(fact, store)
+          )
+          : keeps(statement, store);
+        if (!kept) continue;
+        const name = stateName(store);
+        const { trigger, guarded } = triggerOf(statement, name);
+        const memo = guarded || conditions.has(name) || isCache(name);
+        for (const at of [trigger, statement]) open(enclosing(statement)!, at, memo);
+      }
+    });
+    return sites;
+  }
+}
+
+/** Whether what a test writes is state that another may be handed, not a setting it puts back. */
+export function isKeptState(fact: Fact, store?: Store): boolean {
+  if (fact === facts.LIBRARIES) return store === undefined || isCache(store.target.names.at(-1)!);
+  return fact !== facts.PROCESS && fact !== facts.ANY_VARIABLE;
+}

@@ -1,0 +1,117 @@
+"""Sees through the caches in which Django keeps settings, templates and URLs."""
+
+from __future__ import annotations
+
+import sys
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
+from typing import Any
+
+import tevprober_log as log
+import tevprober_names as names
+from tevprober_files import note_path
+from tevprober_places import PROJECT, owner_of
+
+# Django applies these to the whole process as it starts.
+_PROCESS_SETTINGS = frozenset({"TIME_ZONE", "LOGGING", "LOGGING_CONFIG", "INSTALLED_APPS"})
+
+_settings_files: list[str] = []
+
+
+def _file_of(module: object) -> str | None:
+    found = names.watchers.get(type(sys.modules.get(module) if type(module) is str else module))
+    return found[0] if found else None
+
+
+def _follow_settings(conf: Any) -> None:
+    if conf.settings.configured:
+        return
+    # Django copies every setting at once; who reads the copies is what counts.
+    names.replaced_readers.add(conf.__name__)
+    load = conf.Settings.__init__
+    get = conf.LazySettings.__getattribute__
+
+    def loaded(self: object, module: str) -> None:
+        load(self, module)
+        if path := _file_of(module):
+            _settings_files.append(path)
+            for name in dir(conf.global_settings):
+                if name in _PROCESS_SETTINGS:
+                    log.note("name", path, name)
+                elif name.isupper():
+                    _note_library_read(path, name)
+
+    def read(self: object, name: str) -> object:
+        try:
+            return get(self, name)
+        finally:
+            if name.isupper():
+                by_project = owner_of(sys._getframe(1)) == PROJECT
+                for path in _settings_files:
+                    log.note("name", path, name) if by_project else _note_library_read(path, name)
+
+    conf.Settings.__init__ = loaded
+    conf.LazySettings.__getattribute__ = read
+
+
+def _note_library_read(path: str, name: str) -> None:
+    """A library may keep what it made from a setting, for any test that uses libraries."""
+    log.number_of("library reads", path, name)
+
+
+def _follow_templates(cached: Any) -> None:
+    get = cached.Loader.get_template
+
+    def get_template(self: Any, name: str, *args: Any, **kwargs: Any) -> object:
+        # Every place where it could be, for a new file in an earlier one takes over.
+        for origin in self.get_template_sources(name):
+            note_path("read", origin.name)
+        return get(self, name, *args, **kwargs)
+
+    cached.Loader.get_template = get_template
+
+
+def _follow_urls(resolvers: Any) -> None:
+    get = resolvers._get_cached_resolver
+
+    def get_resolver(urlconf: object = None) -> object:
+        resolver = get(urlconf)
+        if path := _file_of(resolver.urlconf_module):
+            log.note("name", path, "__dict__")
+        return resolver
+
+    get_resolver.__dict__.update(cache_clear=get.cache_clear, cache_info=get.cache_info)
+    resolvers._get_cached_resolver = get_resolver
+
+
+_FOLLOWERS = {
+    "django.conf": _follow_settings,
+    "django.template.loaders.cached": _follow_templates,
+    "django.urls.resolvers": _follow_urls,
+}
+
+
+class _Finder:
+    """Has each of those modules followed as soon as it has run, and changes nothing else."""
+
+    @staticmethod
+    def find_spec(name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path, target) if name in _FOLLOWERS else None
+        if spec is not None:
+            loader: Any = spec.loader
+            run = loader.exec_module
+
+            def exec_module(module: ModuleType) -> None:
+                run(module)
+                _FOLLOWERS[name](module)
+
+            loader.exec_module = exec_module
+        return spec
+
+
+def start() -> None:
+    """Follow Django, whether it is loaded already, later or never."""
+    for name, follow in _FOLLOWERS.items():
+        if name in sys.modules:
+            follow(sys.modules[name])
+    sys.meta_path.insert(0, _Finder)

@@ -1,0 +1,144 @@
+"""What both ways of following code share: imports, and the calls that store their result."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import threading
+import time
+from types import CodeType, FrameType
+from typing import Any
+
+import tevprober_log as log
+import tevprober_names as names
+import tevprober_state as state
+from tevprober_places import source_path
+
+_CO_NEWLOCALS = 0x2
+_active_threads, _sleep = threading.active_count, time.sleep
+
+# The frames of the modules being imported, innermost last, each with its file and scope.
+importing: list[tuple[FrameType, str, int]] = []
+# The open scope of each frame that is about to store something.
+_storing: dict[FrameType, int] = {}
+_openings: dict[int, int] = {}
+_sites: dict[str, Any] | None = None
+_moved: dict[str, str | None] = {}
+
+# Every name that library code mentions, for it may look them up on the project's objects.
+library_names: set[str] = set()
+
+
+def sites_of(path: str) -> dict[str, Any]:
+    """What to look at in a file. The runner works that out while pytest starts."""
+    global _sites
+    while _sites is None:
+        try:
+            with open(log.SETTINGS["sites"], "rb") as file:
+                _sites = json.load(file)
+        except FileNotFoundError:
+            _sleep(0.005)
+    found: dict[str, Any] = _sites.get(path, {})
+    return found
+
+
+def is_function(code: CodeType) -> bool:
+    """Whether code is not the body of a module or class."""
+    return bool(code.co_flags & _CO_NEWLOCALS)
+
+
+def lines_of(code: CodeType) -> list[int]:
+    """The lines that have instructions."""
+    return [line for _, _, line in code.co_lines() if line] or [code.co_firstlineno]
+
+
+def discover(code: CodeType, frame: FrameType) -> str | None:
+    """The project's file of code that runs for the first time."""
+    filename = code.co_filename
+    if code.co_name == "<module>":
+        # pytest's cached bytecode keeps the old name of a folder that was moved or copied.
+        actual = frame.f_globals.get("__file__")
+        if type(actual) is str and os.path.basename(actual) == os.path.basename(filename):
+            _moved[filename] = source_path(actual)
+    path = _moved[filename] if filename in _moved else source_path(filename)
+    if path is None and is_function(code):
+        library_names.update(code.co_names)
+        library_names.update(
+            [text for text in code.co_consts if type(text) is str and text.isidentifier()]
+        )
+    return path
+
+
+def _module_run_by(frame: FrameType) -> object:
+    name = frame.f_globals.get("__name__")
+    module = sys.modules.get(name) if type(name) is str else None
+    try:
+        return module if object.__getattribute__(module, "__dict__") is frame.f_globals else None
+    except AttributeError:
+        return None
+
+
+def enter_module(frame: FrameType, path: str) -> None:
+    """A module's body starts."""
+    name = frame.f_globals.get("__name__")
+    module = None if name == "__main__" else _module_run_by(frame)
+    names.watch(module, path)
+    log.note("name", path, "__spec__")
+    if names.is_watched(module):
+        importing.append((frame, path, log.begin("module", path, name, _active_threads() > 1)))
+    else:
+        # A script, or a module that only its loader holds: all of it is the work of its caller.
+        log.note("name", path, "__dict__")
+
+
+def leave_module(frame: FrameType) -> None:
+    """A module's body has ended, perhaps by raising."""
+    for entry in reversed(importing):
+        if entry[0] is frame:
+            _, path, scope = entry
+            state.scan(path, frame.f_globals)
+            if not names.is_watched(_module_run_by(frame)):
+                log.number_of("unwatched", path)
+            importing.remove(entry)
+            log.end(scope)
+            log.restart()
+            return
+
+
+def probe(frame: FrameType, probes: list[tuple[list[str], str]]) -> None:
+    """Look at what a statement is about to change."""
+    for module, path, _ in importing[-1:]:
+        state.scan(path, module.f_globals)
+    for chain, attribute in probes:
+        state.probe(frame, chain, attribute)
+
+
+def open_store(frame: FrameType, site: int, path: str, line: int, limit: int, memo: bool) -> bool:
+    """Open a scope for work whose result is stored. Says whether to stop at this site again."""
+    if frame in _storing:
+        return True
+    count = _openings[site] = _openings.get(site, 0) + 1
+    if count <= limit:
+        _storing[frame] = log.begin("store", path, line)
+    elif memo and count == limit + 1:
+        # Too busy to follow call by call, so all the rest of this test counts as beneath it.
+        log.begin("store", path, line)
+    return count <= limit
+
+
+def close_store(frame: FrameType) -> None:
+    """A function that may have opened a scope has ended."""
+    if _storing and (scope := _storing.pop(frame, None)) is not None:
+        log.end(scope)
+
+
+def has_open_scopes() -> bool:
+    """Whether the end of any frame matters."""
+    return bool(importing or _storing)
+
+
+def begin(*scope: object) -> int:
+    """Open the scope of a test, a fixture or a collector."""
+    _openings.clear()
+    return log.begin_timed(*scope)

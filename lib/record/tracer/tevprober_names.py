@@ -1,0 +1,86 @@
+"""Sees which names of the project's modules are read from outside them."""
+
+from __future__ import annotations
+
+import sys
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+import tevprober_log as log
+from tevprober_places import RUNNER, asker
+
+_get = object.__getattribute__
+
+# These take a whole namespace only to handle names that they also ask for one by one.
+_BULK_READERS = frozenset({"get_original", "_handle_fromlist", "exec_module", "_exec"})
+_BOOKKEEPING = frozenset(
+    f"__{name}__" for name in "name file path loader package cached warningregistry".split()
+)
+
+# Modules whose reads another observer accounts for.
+replaced_readers: set[str] = set()
+
+# Each watching class, with its module's file and namespace.
+watchers: dict[type, tuple[str, dict[str, Any]]] = {}
+
+_touched: list[set[str]] = []
+
+
+def _forget() -> None:
+    while _touched:
+        _touched.pop().clear()
+
+
+log.on_restart.append(_forget)
+
+
+def _note_read(path: str, name: str) -> bool:
+    """Log a read if it counts, and say whether it did."""
+    frame = sys._getframe(2)
+    if frame.f_globals.get("__name__") in replaced_readers or asker() == RUNNER:
+        return False
+    if name == "__dict__" and frame.f_code.co_name in _BULK_READERS:
+        if frame.f_code.co_name == "get_original":
+            log.note("name", path, str(frame.f_locals.get("name")))
+        return False
+    log.note("name", path, name)
+    return True
+
+
+def is_watched(module: object) -> bool:
+    """Whether the reads of a module are logged."""
+    return type(module) in watchers
+
+
+def watch(module: object, path: str) -> None:
+    """Give a plain module a class that logs its reads."""
+    if type(module) is not ModuleType:
+        return
+    namespace = module.__dict__
+    seen: set[str] = set()
+    polls = log.before_fact
+
+    def read(self: ModuleType, name: str) -> object:
+        if polls:
+            polls[0]()
+        if name not in seen:
+            if name == "__class__":
+                return ModuleType
+            if name in _BOOKKEEPING or _note_read(path, name):
+                if not seen:
+                    _touched.append(seen)
+                seen.add(name)
+        return _get(self, name)
+
+    members = {
+        "__slots__": (),
+        "__module__": "builtins",
+        "__getattribute__": read,
+        # A module's own __getattr__ is then called from C, and sees its true caller.
+        "__getattr__": ModuleType.__getattribute__,
+        "__reduce__": lambda _: (import_module, (namespace["__name__"],)),
+    }
+    watcher = type("module", (ModuleType,), members)
+    watchers[watcher] = (path, namespace)
+    module.__class__ = watcher

@@ -1,0 +1,137 @@
+"""Marks where each test, fixture and collector begins and ends. PYTEST_DONT_REWRITE"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Generator
+from typing import Any
+
+import pytest
+from tevprober_environment import describe_imports
+from tevprober_session import FOLDER, id_of
+
+sys.path.insert(0, FOLDER)
+try:
+    import tevprober_frames as frames
+    import tevprober_log as log
+    import tevprober_state as state
+    import tevprober_tracer as tracer
+    from tevprober_files import MissingModules
+    from tevprober_places import installed_part
+finally:
+    del sys.path[0]
+
+_TESTS_BETWEEN_SWEEPS = 64
+
+
+def _is_plugins(definition: Any) -> bool:
+    """Whether a fixture comes from an installed plugin other than pytest."""
+    module = getattr(definition.func, "__module__", None) or ""
+    file = getattr(sys.modules.get(module), "__file__", None) or ""
+    return not module.startswith("_pytest") and installed_part(file) is not None
+
+
+def _requested(request: Any) -> list[str]:
+    """The fixtures of a test so far, with those that it asked for while it ran."""
+    return list(getattr(request, "fixturenames", ()))
+
+
+class Recorder:
+    """Opens a scope in the log for each piece of pytest's work."""
+
+    def __init__(self) -> None:
+        # The keys of the live fixtures that outlast a test, by name.
+        self.shared: dict[str, list[str]] = {}
+        self.tearing_down: dict[object, tuple[str, int]] = {}
+        self.tests = 0
+
+    def _note_fixtures(self, fixtures: list[str]) -> None:
+        for name in fixtures:
+            log.note("fixture name", name)
+            for key in self.shared.get(name, ()):
+                log.note("fixture", key)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_make_collect_report(self, collector: Any) -> Generator[None, Any, None]:
+        if collector.getparent(pytest.File) is None or collector.path.is_dir():
+            yield
+            return
+        scope = frames.begin("collector", collector.nodeid.partition("::")[0])
+        if not isinstance(collector, (pytest.Module, pytest.Class)) or (
+            collector.path.suffix != ".py"
+        ):
+            log.note("read", collector.nodeid.partition("::")[0])
+        yield
+        log.end(scope)
+        log.restart()
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
+        scope = frames.begin("test", id_of(item))
+        followed = tracer.is_following()
+        yield
+        if not (tracer.is_following() and followed):
+            log.note("displaced")
+        log.end(scope)
+        log.restart()
+        self.tests += 1
+        if self.tests % _TESTS_BETWEEN_SWEEPS == 0:
+            state.forget_the_dead()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_teardown(self, item: pytest.Item) -> None:
+        self._note_fixtures(_requested(getattr(item, "_request", None) or item))
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, Any, None]:
+        name = fixturedef.argname
+        key = f"{fixturedef.baseid}::{name}"
+        scope = None if request.scope == "function" else frames.begin("fixture", key)
+        before = set(_requested(request)) if scope is not None else set()
+        # A plugin's private fixtures are given to every test, whether it uses the library or not.
+        if _is_plugins(fixturedef) and (not name.startswith("_") or "db" in name):
+            log.note("plugin fixture", name)
+        yield
+        if scope is None:
+            return
+        self._note_fixtures([*fixturedef.argnames, *(set(_requested(request)) - before)])
+        log.end(scope)
+        log.restart()
+        self.shared.setdefault(name, []).append(key)
+
+        def begin_teardown() -> None:
+            if not _is_plugins(fixturedef):
+                state.report_survivors()
+            self.tearing_down[fixturedef] = (key, frames.begin("fixture", key))
+
+        # The last finalizer to be added is the first to run.
+        request.addfinalizer(begin_teardown)
+
+    def pytest_fixture_post_finalizer(self, fixturedef: Any) -> None:
+        if entry := self.tearing_down.pop(fixturedef, None):
+            self.shared[fixturedef.argname].remove(entry[0])
+            log.end(entry[1])
+            log.restart()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_configure(self, config: pytest.Config) -> None:
+        """The second pass only observes: it stops for nothing and leaves the first's reports."""
+        if log.SETTINGS["second"]:
+            vars(config.option).update(xmlpath=None, htmlpath=None, maxfail=0, usepdb=False)
+            if coverage := getattr(config.pluginmanager.getplugin("_cov"), "options", None):
+                coverage.cov_report.clear()
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_unconfigure(self) -> None:
+        log.define("imports", describe_imports(MissingModules.names, tracer.project_modules()))
+        tracer.finish()
+
+
+def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
+    pluginmanager.register(Recorder(), "tevprober-recorder")
+
+
+# It has started already, unless another sitecustomize came first or a launcher took its token.
+os.environ.pop("TEVPROBER_TRACE", None)
+tracer.start("pytest")

@@ -1,0 +1,73 @@
+import { walkRecorded } from "../align.ts";
+import * as facts from "../facts.ts";
+import type { Fact } from "../facts.ts";
+import type { RecordedModule, Trace } from "../format/model.ts";
+import { FOR_EFFECTS } from "../meaning/imports.ts";
+import { walk } from "../python/module.ts";
+import type { Comparison } from "./comparison.ts";
+import { contextsOf, DefinitionComparer } from "./definitions.ts";
+import type { Seed } from "./reach.ts";
+
+/** For a module of which nothing can be relied on: all its users, and all that it does. */
+export function wholeModule(trace: Trace, path: string): Seed {
+  const { body } = trace.module(path)!;
+  return {
+    origin: { path, line: 0, step: "module" },
+    contexts: [contextsOf(body), ...body.map(({ ran }) => ran)],
+    facts: [...facts.binding(path, "*"), facts.loads(path)],
+  };
+}
+
+/** Sows what follows from imports that have come, gone or changed places. */
+function compareImports(
+  comparison: Comparison,
+  recorded: RecordedModule | undefined,
+  isChanged: (path: string) => boolean,
+): void {
+  const { module, analysis, loading } = comparison;
+  const before: string[] = [];
+  walkRecorded(recorded?.body ?? [], ({ imports, dormant, kind }) => {
+    if (imports && !dormant) before.push(imports);
+    return kind !== "def";
+  });
+  const after: string[] = [];
+  const lines = new Map<string, number>();
+  walk(module.body, (statement) => {
+    const target = analysis.imports.target(module, statement);
+    if (target) after.push(target);
+    if (!lines.has(target)) lines.set(target, statement.line);
+    return statement.kind !== "def";
+  });
+  const sow = (target: string, written: readonly Fact[]) => {
+    const origin = { path: module.path, line: lines.get(target) ?? 0, step: "state" } as const;
+    if (written.length > 0) comparison.seeds.push({ origin, facts: written });
+  };
+  const [old, now] = [new Set(before), new Set(after)];
+  for (const target of now) if (!old.has(target)) sow(target, loading.added(target, true));
+  for (const target of old) if (!now.has(target)) sow(target, loading.removed(target, isChanged));
+  const [kept, still] = [
+    [...old].filter((each) => now.has(each)),
+    [...now].filter((each) => old.has(each)),
+  ];
+  // Of two modules that register the same thing, the later wins.
+  kept.forEach((target, place) => {
+    if (target !== still[place] && target !== FOR_EFFECTS) sow(target, loading.effectsOf(target));
+  });
+  const count = (targets: string[]) => targets.filter((target) => target === FOR_EFFECTS).length;
+  if (count(before) !== count(after)) sow(FOR_EFFECTS, [facts.LIBRARIES]);
+}
+
+/** Sows all that differs between a Python file and its recording, which a new file lacks. */
+export function compareModule(comparison: Comparison, isChanged: (path: string) => boolean): void {
+  const { trace, module, seeds, role } = comparison;
+  const { path } = module;
+  const recorded = trace.module(path);
+  if (recorded && recorded.prologue !== module.prologue) seeds.push(wholeModule(trace, path));
+  new DefinitionComparer(comparison).block(recorded?.body ?? [], module.body);
+  if (role !== "script") compareImports(comparison, recorded, isChanged);
+  const looksAtLines = trace.readers(facts.LINE_NUMBERS);
+  if (looksAtLines.length === 0) return;
+  const users = new Set(trace.readers(facts.anyName(path)));
+  const contexts = [looksAtLines.filter((context) => users.has(context))];
+  seeds.push({ origin: { path, line: 0, step: "data" }, contexts });
+}
