@@ -68,6 +68,7 @@ export { makePlan, type PlanRequest } from "./lib/plan/plan.ts";
 export type { Plan } from "./lib/plan/schema.ts";
 export { parsePolicy, type Policy, type Rule } from "./lib/policy/policy.ts";
 export type { Campaign } from "./lib/policy/schema.ts";
+export { parseReport } from "./lib/report/parse.ts";
 export { type RunOptions, runPlan } from "./lib/report/run_plan.ts";
 export type { Report } from "./lib/report/schema.ts";
 export { type Manifest, parseManifest, shardSelection } from "./lib/shards/manifest.ts";

@@ -13,8 +13,8 @@ import { parsePolicy } from "../policy/policy.ts";
 import { PolicySchema } from "../policy/schema.ts";
 import { checkReceipt } from "../receipt/check.ts";
 import { type Artifact, ReceiptSchema, SourceManifestSchema } from "../receipt/schema.ts";
-import { type Report, ReportSchema } from "../report/schema.ts";
-import { isExcused, isFailure } from "../run/results.ts";
+import { checkReport } from "../report/parse.ts";
+import { ReportSchema } from "../report/schema.ts";
 import { ManifestSchema } from "../shards/manifest.ts";
 
 /** What `verify` knows about a sound document of any kind. */
@@ -71,7 +71,7 @@ export const DOCUMENT_KINDS: readonly DocumentKind[] = [
     schema: ReportSchema,
     async open(source) {
       const report = await openSealed(ReportSchema, "report_hash", source);
-      checkPass(report, source.name);
+      checkReport(report, source.name);
       const { report_hash: hash, plan_hash: plan, mode, status, shard, merged } = report;
       const manifest = (shard ?? merged)?.manifest_hash;
       return {
@@ -139,20 +139,6 @@ export const DOCUMENT_KINDS: readonly DocumentKind[] = [
     },
   },
 ];
-
-/** Throws if a report says PASS against its own results. Anyone can seal such a report. */
-function checkPass(report: Report, name: string): void {
-  if (report.status !== "PASS") return;
-  const against = report.tests.find(({ outcome }) => isFailure(outcome))?.test_id ??
-    report.not_run.find((entry) => !isExcused(entry))?.test_id ??
-    report.unexpected_test_ids[0] ?? report.repeated_test_ids[0];
-  if (against === undefined) return;
-  throw new ProberError(
-    "input",
-    `Cannot use ${quote(name)}: it says PASS, which its entry for ${quote(against)} rules out`,
-    "Run the plan again",
-  );
-}
 
 /** A sound document, with its file's name and its kind's. */
 export type OpenDocument = Facts & { readonly file: string; readonly kind: string };

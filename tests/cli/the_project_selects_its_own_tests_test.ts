@@ -1,4 +1,5 @@
 import { assert, assertEquals } from "@std/assert";
+import { changeSetOf, makePlan, parsePolicy } from "../../mod.ts";
 import { Project, REPOSITORY } from "../support/project.ts";
 
 Deno.test("the project's policy names paths that deno test can run", () => {
@@ -7,6 +8,17 @@ Deno.test("the project's policy names paths that deno test can run", () => {
   assert(ids.length > 0);
   for (const id of ids) {
     assert([...Deno.readDirSync(`${REPOSITORY}/${id}`)].some(({ name }) => /_test.ts$/.test(name)));
+  }
+});
+
+Deno.test("a change to a test in any folder selects that folder", async () => {
+  const policy = await parsePolicy(
+    Deno.readTextFileSync(`${REPOSITORY}/.tevprober/repository.json`),
+  );
+  for (const { name } of Deno.readDirSync(`${REPOSITORY}/tests`)) {
+    if (name === "support") continue;
+    const plan = await makePlan({ policy, changes: changeSetOf([`tests/${name}/a_test.ts`]) });
+    assertEquals(plan.test_ids, [`tests/${name}`]);
   }
 });
 
@@ -27,7 +39,7 @@ Deno.test("test-changed passes on the selected ids, everything for FULL, and not
     const [paths, expected] of [
       [["lib/cli/help.ts", "tests/io/a_test.ts"], [0, "ran [tests/cli tests/io]\n"]],
       [["lib/document/seal.ts"], [0, "ran []\n"]],
-      [["LICENSE"], [0, ""]],
+      [["ruff.toml"], [0, ""]],
       [["../outside"], [3, ""]],
     ]
   ) {
