@@ -19,6 +19,7 @@ import { mutationDisplay, sayMutationVerdict } from "./mutation_display.ts";
 import { PLAN_FLAGS, planFromFlags } from "./planning.ts";
 import { POLICY_FLAG, type PolicyFile, readPolicy } from "./policy_file.ts";
 import { PRECONDITIONS } from "./preconditions.ts";
+import { EXIT_BY_STATUS } from "./running.ts";
 
 const DEFAULT_REPORT = "probe-mutation-report.json";
 
@@ -39,14 +40,6 @@ export const MUTATE_FLAGS = {
 } as const satisfies Flags;
 
 type MutateInvocation = Omit<Invocation<typeof MUTATE_FLAGS>, "passthrough">;
-
-const EXIT_BY_STATUS = {
-  PASS: EXIT.done,
-  FAIL: EXIT.failed,
-  ERROR: EXIT.usage,
-  HOLD: EXIT.hold,
-  TIMEOUT: EXIT.timeout,
-} as const;
 
 function refuseTogether(flag: string, others: Readonly<Record<string, unknown>>): void {
   const other = Object.keys(others).find((name) => others[name]);
@@ -136,5 +129,5 @@ export async function mutateFromFlags(
   );
   sayMutationVerdict(report);
   await writeOutput(`${JSON.stringify(report, null, 2)}\n`, output);
-  return EXIT_BY_STATUS[report.status];
+  return report.status === "HOLD" ? EXIT.hold : EXIT_BY_STATUS[report.status];
 }

@@ -31,12 +31,19 @@ export function removeFile(path: string): void {
   }
 }
 
+function sync(file: Deno.FsFile): void {
+  // On Deno 1.41, the method is unstable and ends the process. Deno 2 has nothing else.
+  const { fsyncSync } = Deno as { fsyncSync?: (rid: unknown) => void };
+  if (fsyncSync && Deno.version.deno.startsWith("1.")) fsyncSync(Reflect.get(file, "rid"));
+  else file.syncSync();
+}
+
 /** Makes a folder's entries outlast a loss of power. */
 export function syncFolder(path: string): void {
   ifPossible(() => {
     const folder = Deno.openSync(path);
     try {
-      folder.syncSync();
+      sync(folder);
     } finally {
       folder.close();
     }
@@ -55,7 +62,7 @@ export function createDurably(path: string, content: Content, attributes: Attrib
       Deno.chmodSync(path, mode & 0o7777);
     }
     if (mtime) Deno.utimeSync(path, new Date(), mtime);
-    file.syncSync();
+    sync(file);
   } catch (error) {
     ifPossible(() => Deno.removeSync(path));
     throw error;
