@@ -1,5 +1,6 @@
 """Bounds a planted fault's processor time and memory, and says which files a suite used."""
 
+import contextlib
 import math
 import os
 import sys
@@ -17,10 +18,8 @@ def set_limit(name: str, soft: int) -> None:
         import resource
 
         which = getattr(resource, name)
-        try:
+        with contextlib.suppress(ValueError, OSError):
             resource.setrlimit(which, (soft, resource.getrlimit(which)[1]))
-        except (ValueError, OSError):
-            pass
 
 
 class Watch:

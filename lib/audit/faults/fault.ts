@@ -26,15 +26,22 @@ export function applyEdit(source: string, { start, end, text }: Edit): string {
 
 const SHOWN_CHARACTERS = 200;
 
-/** Where an edit starts, and the lines that it touches as they were and as they become. */
+/**
+ * Where an edit starts, and the lines that it touches as they were and as they become. Lines that
+ * `redact` would change are shown without the edit, which could keep a secret from being found.
+ */
 export function describeEdit(
   source: string,
   { start, end, text }: Edit,
+  redact: (text: string) => string = (text) => text,
 ): { line: number; before: string; after: string } {
   const above = source.slice(0, start).split("\n");
-  const head = above.at(-1)!.slice(-SHOWN_CHARACTERS / 2);
-  const tail = /^[^\r\n]*/.exec(source.slice(end, end + SHOWN_CHARACTERS))![0];
-  const shown = (middle: string) =>
-    (head + middle + tail).replace(/\s+/g, " ").trim().slice(0, SHOWN_CHARACTERS).toWellFormed();
-  return { line: above.length, before: shown(source.slice(start, end)), after: shown(text) };
+  const [head, tail] = [above.at(-1)!, /^[^\r\n]*/.exec(source.slice(end))![0]];
+  const lines = head + source.slice(start, end) + tail;
+  const shown = (whole: string, from = 0) =>
+    whole.slice(from).replace(/\s+/g, " ").trim().slice(0, SHOWN_CHARACTERS).toWellFormed();
+  const line = above.length;
+  if (redact(lines) !== lines) return { line, before: shown(redact(lines)), after: "(not shown)" };
+  const from = Math.max(0, head.length - SHOWN_CHARACTERS / 2);
+  return { line, before: shown(lines, from), after: shown(head + text + tail, from) };
 }
