@@ -21,7 +21,7 @@ export function ignoreOutputs(repository: string): void {
   Deno.writeTextFileSync(join(repository, ".git", "info", "exclude"), `${outputs.join("\n")}\n`);
 }
 
-async function unpack({ name, version, folder, source }: Prepared): Promise<void> {
+async function unpack({ name, version, folder, source, deselected }: Prepared): Promise<void> {
   const download = join(folder, "download");
   for (const stale of [download, source]) remove(stale);
   const only = ["--no-deps", "--no-binary", name, `${name}==${version}`];
@@ -31,6 +31,10 @@ async function unpack({ name, version, folder, source }: Prepared): Promise<void
   const tar = ["tar", "-xzf", join(download, archive!.name), "--no-same-owner"];
   await succeed({ argv: [...tar, "--strip-components=1"], cwd: source });
   remove(download);
+  if (deselected) {
+    const options = deselected.map((id) => `--deselect ${id}`).join(" ");
+    Deno.writeTextFileSync(join(source, "pytest.ini"), `[pytest]\naddopts = ${options}\n`);
+  }
   await git(source, "init", "--initial-branch=main");
   ignoreOutputs(source);
   await git(source, "add", "--all", "--force");

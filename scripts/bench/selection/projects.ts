@@ -12,6 +12,8 @@ export interface Project {
   /** What its suite needs besides pytest. */
   readonly requirements: readonly string[];
   readonly env?: Readonly<Record<string, string>>;
+  /** Tests that every tool leaves out, through the project's `addopts`. */
+  readonly deselected?: readonly string[];
   /** How many test-breaking faults to find in it. Slow suites get fewer. */
   readonly breaking: number;
   /** Left out of all tuning: it is measured only when named, and reported apart. */
@@ -19,13 +21,13 @@ export interface Project {
 }
 
 export const PROJECTS: readonly Project[] = [
-  { name: "click", version: "8.5.1", sources: "src/click", requirements: [], breaking: 70 },
+  { name: "click", version: "8.5.1", sources: "src/click", requirements: [], breaking: 50 },
   {
     name: "jinja2",
     version: "3.1.6",
     sources: "src/jinja2",
     requirements: ["markupsafe", "trio"],
-    breaking: 75,
+    breaking: 85,
   },
   {
     name: "django-tables2",
@@ -43,14 +45,14 @@ export const PROJECTS: readonly Project[] = [
       "tablib[xls]",
     ],
     env: { DJANGO_SETTINGS_MODULE: "tests.app.settings" },
-    breaking: 75,
+    breaking: 85,
   },
   {
     name: "pygments",
     version: "2.21.1",
     sources: "pygments",
     requirements: ["wcag-contrast-ratio"],
-    breaking: 20,
+    breaking: 15,
   },
   {
     name: "sqlglot",
@@ -63,6 +65,12 @@ export const PROJECTS: readonly Project[] = [
       "pytz",
       "setuptools",
       "typing-extensions",
+    ],
+    // These three take more than half of a suite of two minutes, which each fault runs in full.
+    deselected: [
+      "tests/test_executor.py::TestExecutor::test_execute_tpcds",
+      "tests/test_generator.py::TestGenerator::test_generator_memory",
+      "tests/test_parser.py::TestParser::test_max_nodes",
     ],
     breaking: 15,
   },

@@ -12,10 +12,17 @@ export interface Ended {
   readonly ms: number;
 }
 
-/** Runs a program to its end, whatever its exit code. */
-export async function attempt({ argv: [program, ...args], ...options }: Program): Promise<Ended> {
+/** Runs a program until it ends or `signal` stops it, whatever its exit code. */
+export async function attempt(
+  { argv: [program, ...args], ...options }: Program,
+  signal?: AbortSignal,
+): Promise<Ended> {
   const start = performance.now();
-  const { code, stdout, stderr } = await new Deno.Command(program!, { ...options, args }).output();
+  const { code, stdout, stderr } = await new Deno.Command(program!, {
+    ...options,
+    args,
+    ...signal && { signal },
+  }).output();
   const text = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
   return { code, ms: performance.now() - start, stdout: text(stdout), stderr: text(stderr) };
 }

@@ -4,11 +4,11 @@ import { join } from "@std/path/join";
 import { type Baseline, baselineOf, bounded, watched } from "../../../lib/audit/baseline.ts";
 import { describeEdit, type Fault, type Place, PLACES } from "../../../lib/audit/faults/fault.ts";
 import { planterFor, withFault } from "../../../lib/audit/planting.ts";
+import { faultId } from "../../../lib/audit/replay_faults.ts";
 import { isRed, newFailures } from "../../../lib/audit/score.ts";
 import { EVERYTHING, incompleteness, runSuite, type Suite } from "../../../lib/audit/suite.ts";
 import { establishTruth, type Truth } from "../../../lib/audit/truth.ts";
 import { listFiles } from "../../../lib/changes/tree.ts";
-import { digest } from "../../../lib/document/seal.ts";
 import { freshCopy, suiteIn } from "./copies.ts";
 import type { Prepared } from "./projects.ts";
 import { git, kept, load, save } from "./shell.ts";
@@ -41,7 +41,7 @@ export function knownFaults(project: Prepared): Known[] {
 }
 
 /** A fault on one line. */
-export function describe({ id, fault, line, before, after }: Known): string {
+export function describe({ id, fault, line, before, after }: Omit<Known, "failures">): string {
   const short = (text: string) => JSON.stringify(text.slice(0, 70));
   return `${id} ${fault.path}:${line} (${fault.place}, ${fault.kind}) ` +
     `${short(before)} to ${short(after)}`;
@@ -65,8 +65,7 @@ async function measureBaseline(project: Prepared, copy: string): Promise<Baselin
 }
 
 async function tryFault(project: Prepared, suite: Suite, baseline: Baseline, fault: Fault) {
-  const { path, start, end, text } = fault;
-  const id = (await digest(JSON.stringify([path, start, end, text]))).slice(0, 10);
+  const id = await faultId(fault);
   return await kept(truthFile(project, id), async (): Promise<Known> => {
     await git(suite.root, "clean", "--force", "-d");
     return await withFault(suite.root, fault, async (original) => {
