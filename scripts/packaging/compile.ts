@@ -84,6 +84,8 @@ export async function compile(
     }
     const sealedOff = ["--no-config", "--no-check", "--no-npm", "--no-remote", "--no-prompt"];
     const flags = [...sealedOff, ...PERMISSION_FLAGS, "--target", target, "--output", executable];
+    // Deno 1.41 has syncing and locking a file only behind this flag.
+    if (isOwnRuntime) flags.push("--unstable-fs");
     await output([program, "compile", ...flags, ENTRY], {
       cwd: stage,
       env: isOwnRuntime ? { DENORT_BIN: program } : {},

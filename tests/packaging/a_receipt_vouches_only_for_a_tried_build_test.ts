@@ -4,7 +4,7 @@ import { seal } from "../../lib/document/seal.ts";
 import { statOrNull } from "../../lib/io/read.ts";
 import { withoutNetwork } from "../../scripts/packaging/outside.ts";
 import { lacks, Project } from "../support/project.ts";
-import { copySource, runTask, succeeded } from "./support.ts";
+import { copySource, runTask, SHOP, succeeded } from "./support.ts";
 
 const ignore = lacks("compiler", "deno");
 
@@ -52,6 +52,26 @@ Deno.test(
       succeeded(
         await project.exec("shasum", ["-a", "256", "--check", "SHA256SUMS"], { cwd: "dist" }),
       );
+    });
+
+    await t.step("its old runtime has all that the other commands need", async () => {
+      const edits = [{ path: "tax.py", find: "// 5", replace: "// 50" }];
+      const guard = {
+        schema: "TEVPROBER_MUTATION_PLAN_V1",
+        test_id: "tests/test_tax.py::test_tax",
+        edits,
+      };
+      using shop = new Project({ ...SHOP, ".tevprober/guards/tax.json": JSON.stringify(guard) });
+      shop.writePolicy();
+      await shop.commit();
+      for (
+        const words of [
+          "mutate",
+          "test --changed-path tax.py --jobs 2",
+          "plan --changed-path tax.py --output probe-plan.json",
+          "shard --plan probe-plan.json --allow-full --shards 2 --output probe-shards.json",
+        ]
+      ) succeeded(await shop.exec(project.path("dist/tevprober"), words.split(" ")));
     });
 
     await t.step("the source manifest holds no commit, tree or executable's hash", async () => {
