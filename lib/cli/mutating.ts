@@ -12,12 +12,11 @@ import { checkWritable, isStream, realTarget, writeOutput } from "../io/write.ts
 import type { Policy } from "../policy/policy.ts";
 import { DEFAULT_POLICY_PATH } from "../policy/schema.ts";
 import { fileOf } from "../policy/test_ids.ts";
-import { parseArguments } from "./arguments.ts";
-import type { Command, Flags, FlagValues, Invocation } from "./command.ts";
+import type { Flags, Invocation } from "./command.ts";
 import { withInterrupt } from "./interrupt.ts";
 import { mutationDisplay, sayMutationVerdict } from "./mutation_display.ts";
-import { PLAN_FLAGS, planFromFlags } from "./planning.ts";
-import { POLICY_FLAG, type PolicyFile, readPolicy } from "./policy_file.ts";
+import { NO_PLAN_FLAGS, PLAN_FLAGS, planFromFlags } from "./planning.ts";
+import { POLICY_FLAG, readPolicy } from "./policy_file.ts";
 import { PRECONDITIONS } from "./preconditions.ts";
 import { EXIT_BY_STATUS } from "./running.ts";
 
@@ -37,6 +36,7 @@ export const MUTATE_FLAGS = {
     help: "The limit for each run of a test (default for a mutant: 5 times its baseline, plus 10)",
   },
   policy: POLICY_FLAG,
+  trace: PLAN_FLAGS.trace,
 } as const satisfies Flags;
 
 type MutateInvocation = Omit<Invocation<typeof MUTATE_FLAGS>, "passthrough">;
@@ -83,16 +83,6 @@ async function checkReportPath(path: string, inputs: readonly string[]): Promise
   await checkWritable(path);
 }
 
-/** Plans as `plan --changed-path` would, with the note and the report left out of the changes. */
-function planner(root: string, policyFile: PolicyFile, report: string) {
-  const { flags } = parseArguments("plan", { flags: PLAN_FLAGS } as unknown as Command, []);
-  return (path: string) =>
-    planFromFlags(root, { ...flags as FlagValues<typeof PLAN_FLAGS>, "changed-path": [path] }, {
-      policyFile,
-      outputs: [notePath(root), report],
-    });
-}
-
 /** Does what the flags ask, with the judge that `judgeFor` gives for the project's policy, if any. */
 export async function mutateFromFlags(
   invocation: MutateInvocation,
@@ -115,14 +105,20 @@ export async function mutateFromFlags(
   const used = [...new Set([...edited, ...plans.map(({ plan }) => fileOf(plan.test_id))])];
   const output = flags.report ?? (Deno.stdout.isTerminal() ? join(root, DEFAULT_REPORT) : "-");
   const inputs = [...files, policyPath, notePath(root), ...used.map((path) => join(root, path))];
-  await checkReportPath(output, inputs);
+  await checkReportPath(output, flags.trace ? [...inputs, flags.trace] : inputs);
+  const planFor = policyFile &&
+    ((path: string) =>
+      planFromFlags(root, { ...NO_PLAN_FLAGS, trace: flags.trace, "changed-path": [path] }, {
+        policyFile,
+        outputs: [notePath(root), output],
+      }));
   const report = await withInterrupt((signal) =>
     runMutationPlans(plans, {
       root,
       judge,
       signal,
       policy: policyFile?.policy,
-      planFor: policyFile && planner(root, policyFile, output),
+      planFor,
       timeoutSeconds: flags.timeout,
       onEvent: mutationDisplay(edited.length),
     })

@@ -184,6 +184,22 @@ def test_slow():
   );
 });
 
+Deno.test("with a trace, selection follows the edited statement, and the note is no change", async () => {
+  using project = guarded([KILLED, ["tax.py", "return 5", "return 6"]], {
+    "tax.py": `${TAX}\ndef fee():\n    return 5\n`,
+    "test_fee.py": "from tax import fee\n\ndef test_fee():\n    assert fee() == 5\n",
+  });
+  project.writePolicy({ rules: [rule("traced", ["**"], [], { from_trace: true })] });
+  await project.commit();
+  assertSays(await project.cli(["record", "--trace", "../a.trace"]), 0);
+  const { mutants, stderr } = await mutate(project, ["--trace", "../a.trace"]);
+  assertEquals(
+    mutants.map(({ verdict, selected }) => [verdict, selected]),
+    [["killed", true], ["survived", false]],
+    stderr,
+  );
+});
+
 Deno.test("it works beside xdist, coverage and reruns", { ignore: lacks("plugins") }, async () => {
   using project = guarded([KILLED, ["tax.py", "// 100", "/ 100"]], {
     "pytest.ini": "[pytest]\naddopts = -n 2 --cov=. --cov-fail-under=100 --reruns 1\n",
