@@ -145,7 +145,7 @@ export type OpenDocument = Facts & { readonly file: string; readonly kind: strin
 
 /** Reads a document of whichever kind it says it is. */
 export async function openDocument(text: string, file: string): Promise<OpenDocument> {
-  const source = readSource(text, file);
+  const source = await readSource(text, file);
   const { schema } = source.value;
   const kind = DOCUMENT_KINDS.find(({ id }) => id === schema);
   if (kind) return { ...await kind.open(source), file, kind: kind.name };

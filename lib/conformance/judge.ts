@@ -9,7 +9,7 @@ import type { Answer, Vector } from "./vector.ts";
 const SHOWN_LENGTH = 200;
 
 async function planFault(expected: object, stdout: string): Promise<string | undefined> {
-  const { value } = readSource(stdout, "its output");
+  const { value } = await readSource(stdout, "its output");
   const shown = (text = "nothing") => printable(text.slice(0, SHOWN_LENGTH));
   for (const [field, wanted] of Object.entries(expected)) {
     const [found, right] = [value[field], wanted].map((each) => canonicalize(each));

@@ -1,7 +1,6 @@
 import * as v from "valibot";
 import { ProberError } from "./error.ts";
 import { describeValue, type Fault, faultsOf, fieldName, isObject } from "./faults.ts";
-import { lineFinder, repeatedKeys, syntaxFault } from "./locate.ts";
 import { scanJson } from "./scan.ts";
 import { verifySeal } from "./seal.ts";
 import { quote } from "./text.ts";
@@ -15,6 +14,9 @@ export const DOCUMENT_LIMITS = {
 
 const FAULTS_SHOWN = 10;
 
+// Its parser would be a third of the code that `plan` loads, and only a fault needs it.
+const locating = () => import("./locate.ts");
+
 /** A document that is valid JSON and not yet known to be anything more. */
 export interface Source {
   /** The file's name, unquoted. */
@@ -27,16 +29,16 @@ export interface Source {
  * Reads a document that people write: JSON with comments and trailing commas. Throws an `input`
  * error that names the file, and each fault's line, field and remedy. `name` is not yet quoted.
  */
-export function parseHandWritten<S extends v.GenericSchema>(
+export async function parseHandWritten<S extends v.GenericSchema>(
   schema: S,
   text: string,
   name: string,
-): v.InferOutput<S> {
-  return validate(schema, readSource(text, name, DOCUMENT_LIMITS.handWritten));
+): Promise<v.InferOutput<S>> {
+  return await validate(schema, await readSource(text, name, DOCUMENT_LIMITS.handWritten));
 }
 
 /** Reads a sealed document. Throws an `input` error if it is malformed, else `seal` if edited. */
-export function parseSealed<
+export async function parseSealed<
   F extends string,
   S extends v.GenericSchema<unknown, Record<F, string>>,
 >(
@@ -45,7 +47,7 @@ export function parseSealed<
   text: string,
   name: string,
 ): Promise<v.InferOutput<S>> {
-  return Promise.resolve().then(() => openSealed(schema, hashField, readSource(text, name)));
+  return await openSealed(schema, hashField, await readSource(text, name));
 }
 
 /** The second half of `parseSealed`, for a caller that had to see the document to pick a schema. */
@@ -53,7 +55,7 @@ export async function openSealed<
   F extends string,
   S extends v.GenericSchema<unknown, Record<F, string>>,
 >(schema: S, hashField: F, source: Source): Promise<v.InferOutput<S>> {
-  const document = validate(schema, source, REMAKE);
+  const document = await validate(schema, source, REMAKE);
   // The seal covers what the file says, not what validation made of it.
   await verifySeal(source.value as Record<F, string>, hashField, quote(source.name));
   return document;
@@ -62,11 +64,11 @@ export async function openSealed<
 const REMAKE = "Sealed documents cannot be edited; make it again with the command that wrote it";
 
 /** Reads one JSON object, refusing whatever two readers could take differently. */
-export function readSource(
+export async function readSource(
   text: string,
   name: string,
   limit: number = DOCUMENT_LIMITS.sealed,
-): Source {
+): Promise<Source> {
   const refuse = (cause: string, remedy: string) =>
     new ProberError("input", `Cannot read ${quote(name)}: ${cause}`, remedy);
   const checkName = "Check that this is the file you meant";
@@ -85,12 +87,14 @@ export function readSource(
   try {
     value = JSON.parse(json);
   } catch {
-    throw faultError({ name, json }, [syntaxFault(json)]);
+    throw await faultError({ name, json }, [(await locating()).syntaxFault(json)]);
   }
   if (!isObject(value)) throw refuse(`it holds ${describeValue(value)}, not an object`, checkName);
   const faults: Fault[] = [];
-  if (inspect(value, [], faults) !== keyCount) throw faultError({ name, json }, repeatedKeys(json));
-  if (faults.length > 0) throw faultError({ name, json }, faults);
+  if (inspect(value, [], faults) !== keyCount) {
+    throw await faultError({ name, json }, (await locating()).repeatedKeys(json));
+  }
+  if (faults.length > 0) throw await faultError({ name, json }, faults);
   return { name, json, value };
 }
 
@@ -114,30 +118,31 @@ function inspect(value: unknown, field: (string | number)[], faults: Fault[]): n
   return count;
 }
 
-function validate<S extends v.GenericSchema>(
+async function validate<S extends v.GenericSchema>(
   schema: S,
   source: Source,
   hint?: string,
-): v.InferOutput<S> {
+): Promise<v.InferOutput<S>> {
   const result = v.safeParse(schema, source.value);
   if (result.success) return result.output;
   // In a document of another kind, every other field is wrong too.
   const kind = result.issues.find(({ path }) => path?.length === 1 && path[0].key === "schema");
   if (kind?.type === "literal") {
-    throw faultError(source, [{
+    throw await faultError(source, [{
       field: ["schema"],
       cause: `Found ${describeValue(kind.input)} where ${kind.expected} is needed`,
       remedy: "Check that this is the file you meant, and that it is for this version of TEVProber",
     }]);
   }
-  throw faultError(source, faultsOf(result.issues.slice(0, 1000), schema), hint);
+  throw await faultError(source, faultsOf(result.issues.slice(0, 1000), schema), hint);
 }
 
-function faultError(
+async function faultError(
   { name, json }: Pick<Source, "name" | "json">,
   faults: readonly Fault[],
   hint?: string,
-): ProberError {
+): Promise<ProberError> {
+  const { lineFinder } = await locating();
   let find: ReturnType<typeof lineFinder> | undefined;
   const shown = faults.slice(0, FAULTS_SHOWN)
     .map((fault) => ({ ...fault, line: fault.line ?? (find ??= lineFinder(json))(fault.field) }))

@@ -63,7 +63,7 @@ export function findPlanFiles(root: string, named: readonly string[]): string[] 
 
 /** Validates a mutation plan's text. Comments, layout and `$schema` are no part of its hash. */
 export async function parseMutationPlan(text: string, file: string): Promise<PlanFile> {
-  const { $schema: _, ...plan } = parseHandWritten(MutationPlanSchema, text, file);
+  const { $schema: _, ...plan } = await parseHandWritten(MutationPlanSchema, text, file);
   return { file, hash: await hashDocument(plan), plan };
 }
 

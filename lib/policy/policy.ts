@@ -27,7 +27,7 @@ export async function parsePolicy(
   text: string,
   name: string = DEFAULT_POLICY_PATH,
 ): Promise<Policy> {
-  const { $schema: _, runner, ...written } = parseHandWritten(PolicySchema, text, name);
+  const { $schema: _, runner, ...written } = await parseHandWritten(PolicySchema, text, name);
   return await seal({
     ...written,
     default_test_ids: normalSet(written.default_test_ids),

@@ -32,7 +32,7 @@ const TRACER = {
   tevprober_tracer,
 };
 
-const PACKAGE = /^((?:[^/]+\/)?(?:src|lib|python)\/|)(?:(\w+)\/__init__\.py|(\w+\.py))$/;
+const PACKAGE = /^((?:[^/]+\/)?(?:src|lib|python)\/|)(\w+(?=\/__init__\.py$)|\w+\.py$)/;
 const NEVER_INSTALLED =
   /^(tests?|testing|docs?|examples?|scripts|tools|(setup|conftest|noxfile)\.py)$/;
 
@@ -40,7 +40,7 @@ const NEVER_INSTALLED =
 export function packagesOf(files: Iterable<string>): Record<string, string> {
   const found = new Map<string, string>();
   for (const path of files) {
-    const [, folder, name = "", module = name] = PACKAGE.exec(path) ?? [];
+    const [, folder, module = ""] = PACKAGE.exec(path) ?? [];
     if (folder !== undefined && !NEVER_INSTALLED.test(module)) found.set(module, folder);
   }
   return Object.fromEntries(found);

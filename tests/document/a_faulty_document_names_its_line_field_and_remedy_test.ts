@@ -1,4 +1,4 @@
-import { assertEquals, assertMatch, assertThrows } from "@std/assert";
+import { assertEquals, assertMatch, assertRejects } from "@std/assert";
 import * as fc from "fast-check";
 import * as v from "valibot";
 import { ProberError } from "../../lib/document/error.ts";
@@ -10,8 +10,8 @@ const Schema = v.strictObject({
   items: v.array(v.strictObject({ label: v.string(), size: v.exactOptional(v.number()) })),
 });
 
-function refusal(text) {
-  const error = assertThrows(
+async function refusal(text) {
+  const error = await assertRejects(
     () => parseHandWritten(Schema, text, "a.json"),
     ProberError,
     '"a.json"',
@@ -65,23 +65,24 @@ const FAULTS = {
 };
 
 for (const [name, [text, expected]] of Object.entries(FAULTS)) {
-  Deno.test(`${name} is refused with its cause`, () => assertMatch(refusal(text), expected));
+  Deno.test(`${name} is refused with its cause`, async () =>
+    assertMatch(await refusal(text), expected));
 }
 
-Deno.test("a document past the size limit is refused unread", () => {
-  assertMatch(refusal(" ".repeat(DOCUMENT_LIMITS.handWritten + 1)), /limit of 64 MiB/);
+Deno.test("a document past the size limit is refused unread", async () => {
+  assertMatch(await refusal(" ".repeat(DOCUMENT_LIMITS.handWritten + 1)), /limit of 64 MiB/);
 });
 
-Deno.test("comments, trailing commas and a byte order mark are layout, except inside a string", () => {
+Deno.test("comments, trailing commas and a byte order mark are layout, except inside a string", async () => {
   const text = '\ufeff// a: "b\r\n{"items": [{"label": "// /* ,] \\\\", /* c: */}, // d\n],}';
-  assertEquals(parseHandWritten(Schema, text, "a"), { items: [{ label: "// /* ,] \\" }] });
+  assertEquals(await parseHandWritten(Schema, text, "a"), { items: [{ label: "// /* ,] \\" }] });
 });
 
 Deno.test("any JSON object reads as JSON.parse reads it", async () => {
   await fc.assert(
-    fc.property(fc.jsonValue({ maxDepth: 4 }), (value) => {
+    fc.asyncProperty(fc.jsonValue({ maxDepth: 4 }), async (value) => {
       const text = JSON.stringify({ value });
-      assertEquals(parseHandWritten(v.unknown(), text, "a"), JSON.parse(text));
+      assertEquals(await parseHandWritten(v.unknown(), text, "a"), JSON.parse(text));
     }),
     SEEDED,
   );
@@ -90,8 +91,8 @@ Deno.test("any JSON object reads as JSON.parse reads it", async () => {
 Deno.test("any jumble of JSON's pieces is read or refused, and never crashes", async () => {
   const pieces = [..."{}[],:\"\\/*\n\t -1'", '"items"', '"label"', "//", "/*", "*/", "true", "\\u"];
   await fc.assert(
-    fc.property(fc.array(fc.constantFrom(...pieces)), (jumble) => {
-      assertMatch(refusal(`{"a":${jumble.join("")}}`), /^Cannot read/);
+    fc.asyncProperty(fc.array(fc.constantFrom(...pieces)), async (jumble) => {
+      assertMatch(await refusal(`{"a":${jumble.join("")}}`), /^Cannot read/);
     }),
     { ...SEEDED, numRuns: 3000 },
   );

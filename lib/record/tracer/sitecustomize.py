@@ -12,7 +12,7 @@ def _start() -> None:
     if kept:
         os.environ["PYTHONPATH"] = os.pathsep.join(kept)
     try:
-        if token and sys.version_info >= (3, 10):  # noqa: UP036
+        if token and sys.version_info >= (3, 10):
             import tevprober_tracer
 
             tevprober_tracer.start(token)

@@ -162,4 +162,4 @@ def start(restart: Callable[[str, str], None], finish: Callable[[], None]) -> No
         finally:
             leave(status)
 
-    os._exit = finish_and_leave  # type: ignore[assignment]
+    os._exit = finish_and_leave

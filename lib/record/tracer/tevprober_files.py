@@ -21,8 +21,23 @@ _SHOWING_SOURCE = ("warnings", "_py_warnings", "doctest", "asyncio", "tracemallo
 _IMPORTERS = ("importlib._bootstrap", "_frozen_importlib")
 # These call stat only to learn whether something is there.
 _EXISTENCE = frozenset(
-    "exists lexists isfile isdir islink is_file is_dir is_symlink realpath _joinrealpath "
-    "resolve check_eloop samefile getsourcefile getmodule".split()
+    [
+        "exists",
+        "lexists",
+        "isfile",
+        "isdir",
+        "islink",
+        "is_file",
+        "is_dir",
+        "is_symlink",
+        "realpath",
+        "_joinrealpath",
+        "resolve",
+        "check_eloop",
+        "samefile",
+        "getsourcefile",
+        "getmodule",
+    ]
 )
 
 audit_handlers: dict[str, Callable[[tuple[Any, ...]], None]] = {}
@@ -46,12 +61,12 @@ def _by_importer() -> bool:
 
 def _on_open(arguments: tuple[Any, ...]) -> None:
     target, _, flags = arguments
-    if type(target) is str and target.endswith((".py", ".pyc")) and _by_importer():
-        # pkgutil.get_data reads through the importer too.
-        if _frame_at(3).f_code.co_name != "get_data":
-            return
+    is_code = type(target) is str and target.endswith((".py", ".pyc"))
+    # pkgutil.get_data reads through the importer too.
+    if is_code and _by_importer() and _frame_at(3).f_code.co_name != "get_data":
+        return
     access = (flags or 0) & (os.O_WRONLY | os.O_RDWR)
-    if access != os.O_WRONLY and not flags & os.O_TRUNC or flags & os.O_APPEND:
+    if (access != os.O_WRONLY and not flags & os.O_TRUNC) or flags & os.O_APPEND:
         note_path("read", target)
     if access:
         note_path("write", target)
@@ -182,5 +197,5 @@ def start() -> None:
     _observe_paths()
     _observe_source()
     _observe_variables()
-    sys.meta_path.append(MissingModules)  # type: ignore[arg-type]
+    sys.meta_path.append(MissingModules)
     sys.addaudithook(_on_audit)

@@ -53,7 +53,7 @@ def define(*definition: object) -> int:
 def define_range(size: int, *definition: object) -> int:
     """The first of `size` consecutive new numbers."""
     # One call into C, so that no other thread takes a number in between.
-    first = min(zip(range(size), _blocks))[1]
+    first = min(zip(range(size), _blocks, strict=False))[1]
     _definitions.append((first, *definition))
     return first
 

@@ -15,7 +15,8 @@ _get = object.__getattribute__
 # These take a whole namespace only to handle names that they also ask for one by one.
 _BULK_READERS = frozenset({"get_original", "_handle_fromlist", "exec_module", "_exec"})
 _BOOKKEEPING = frozenset(
-    f"__{name}__" for name in "name file path loader package cached warningregistry".split()
+    f"__{name}__"
+    for name in ["name", "file", "path", "loader", "package", "cached", "warningregistry"]
 )
 
 # Modules whose reads another observer accounts for.

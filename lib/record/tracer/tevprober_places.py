@@ -101,7 +101,7 @@ def source_path(filename: str) -> str | None:
 def _owner(filename: str, module: str) -> str:
     if source_path(filename) is not None:
         return PROJECT
-    if module.partition(".")[0] in _RUNNER:
+    if module.partition(".")[0] in _RUNNER or module == "tevprober_hermetic":
         return LIBRARY if module in _FOR_TESTS else RUNNER
     if installed_part(filename) is None and filename.startswith((_STANDARD, _TRACER, "<frozen")):
         return STANDARD

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import gc
 import sys
 import time
@@ -63,10 +64,8 @@ def _attribute(owner: Any, name: str) -> object:
         namespaces = [_class_members(base) for base in _class_order(owner)]
     else:
         namespaces = [_class_members(base) for base in _class_order(type(owner))]
-        try:
+        with contextlib.suppress(AttributeError):
             namespaces.insert(0, object.__getattribute__(owner, "__dict__"))
-        except AttributeError:
-            pass
     if name == "__class__":
         return type(owner)
     if name == "__dict__":
