@@ -10,9 +10,11 @@ import { textOf } from "./planting.ts";
 import { EVERYTHING, incompleteness, runSuite, type Suite } from "./suite.ts";
 
 const WINDOWS = Deno.build.os === "windows";
-const SEPARATOR = WINDOWS ? ";" : ":";
 const USUAL_IMPORT_ROOTS = ["", "src/", "lib/"];
 const MOST_ATTEMPTS = 3;
+
+/** What stands between the folders of PATH or PYTHONPATH. */
+export const SEPARATOR: string = WINDOWS ? ";" : ":";
 
 /** One of the project's modules that the tests took from outside the copy. */
 export interface Stray {

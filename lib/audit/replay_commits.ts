@@ -56,7 +56,12 @@ class History {
     const unusable = this.#stray(before) ?? incompleteness(before);
     if (unusable) return skip(`At its parent: ${unusable.message}`);
     await this.#checkOut(parent);
-    await selector.record();
+    try {
+      await selector.record();
+    } catch (error) {
+      if (!(error instanceof ProberError) || error.code !== "precondition") throw error;
+      return skip(`At its parent: ${error.message}`);
+    }
     if (!await this.#checkOut(id)) return skip("It removes the project");
     const timed = await timePlan(() => selector.plan({ since: parent }));
     if (timed.plan.mode === "HOLD") {

@@ -1,7 +1,7 @@
 import { ProjectCopy } from "../audit/copy.ts";
 import { establishBaseline } from "../audit/imports.ts";
 import { Journal } from "../audit/journal.ts";
-import type { Replay, Selector } from "../audit/replay.ts";
+import type { Replay } from "../audit/replay.ts";
 import { recentCommits, replayCommits } from "../audit/replay_commits.ts";
 import { replayFaults } from "../audit/replay_faults.ts";
 import { checkInterrupt, type Suite } from "../audit/suite.ts";
@@ -15,17 +15,17 @@ import { plural, printable } from "../document/text.ts";
 import { paint, say } from "../io/terminal.ts";
 import { VERSION } from "../version.ts";
 import { sayProgress } from "./audit_display.ts";
-import type { FlagValues } from "./command.ts";
-import { type PLAN_FLAGS, planFromFlags } from "./planning.ts";
+import { selectorIn } from "./audit_selector.ts";
 import type { PolicyFile } from "./policy_file.ts";
+import { readTrace } from "./trace_file.ts";
 
 /** An audit that makes changes of its own. */
 export interface ReplayRequest {
   readonly changes: { readonly faults: number; readonly seed: number } | {
     readonly commits: number;
   };
-  /** They name no change. */
-  readonly flags: FlagValues<typeof PLAN_FLAGS>;
+  /** The trace to audit. Without one, the copy gets a trace of its own. */
+  readonly trace: string | undefined;
   readonly policyFile: PolicyFile;
   readonly suite: Suite;
   readonly outputs: Outputs;
@@ -35,26 +35,19 @@ function warn(message: string): void {
   say(`${paint("yellow", "warning")}: ${message}`);
 }
 
-async function journalFor(tree: Tree, { policyFile, suite }: ReplayRequest): Promise<Journal> {
+async function journalFor(
+  tree: Tree,
+  { policyFile, suite, trace }: ReplayRequest,
+): Promise<Journal> {
   const key = await hashDocument([
     VERSION,
     policyFile.policy.policy_hash,
+    trace === undefined ? null : (await readTrace(trace)).hash,
     suite.pytest ?? null,
     suite.timeoutSeconds ?? null,
     Object.fromEntries(tree.files),
   ]);
   return new Journal(tree.root, key, warn);
-}
-
-function selectorIn(copy: ProjectCopy, _suite: Suite, request: ReplayRequest): Selector {
-  const { flags, policyFile } = request;
-  return {
-    record: () => Promise.resolve(),
-    plan(change) {
-      const named = "path" in change ? { "changed-path": [change.path] } : change;
-      return planFromFlags(copy.root, { ...flags, ...named }, { policyFile });
-    },
-  };
 }
 
 async function prepare(
@@ -75,7 +68,7 @@ async function prepare(
       `${count} without any change, and cannot show a miss. The first is ${printable(failing[0]!)}`,
     );
   }
-  const selector = selectorIn(copy, suite, request);
+  const selector = selectorIn(copy, suite, request.policyFile, request.trace);
   return { copy, suite, baseline, selector, journal, onProgress: sayProgress };
 }
 

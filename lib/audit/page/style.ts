@@ -43,6 +43,7 @@ pattern .ground { fill: var(--missed); }
 }
 rect:hover { opacity: .7; }
 figcaption { display: flex; flex-wrap: wrap; gap: 0 1.25rem; font-size: .875rem; }
+figcaption span:last-child { margin-left: auto; }
 figcaption i { display: inline-block; width: .8em; height: .8em; margin-right: .4em; }
 .scroll { overflow-x: auto; }
 table { width: 100%; border-collapse: collapse; font-size: .925rem; }

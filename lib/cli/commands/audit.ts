@@ -14,6 +14,7 @@ import { PLAN_FLAGS } from "../planning.ts";
 import { readPolicy } from "../policy_file.ts";
 import { PYTEST_FLAGS, pytestCommand } from "../pytest_flag.ts";
 import { checkOutputs } from "../running.ts";
+import { traceFile } from "../trace_file.ts";
 
 /** Where the audit goes when no file is named and standard output is a terminal. */
 const DEFAULT_REPORT = "probe-audit.json";
@@ -60,8 +61,8 @@ const CHANGE_FLAGS: Name[] = ["changed-path", "changed-paths-from", "since", "ca
 /** The flags that each of these makes pointless, and why. */
 const CONFLICTS: [Name, Name[], string][] = [
   ["faults", ["commits", "plan", "junit", ...CHANGE_FLAGS], "makes changes of its own"],
-  ["commits", ["plan", "junit", ...CHANGE_FLAGS], "takes its changes from git's history"],
-  ["plan", ["policy", "seed", ...CHANGE_FLAGS], "names a plan that is made already"],
+  ["commits", ["plan", "junit", "trace", ...CHANGE_FLAGS], "takes its changes from git's history"],
+  ["plan", ["policy", "trace", "seed", ...CHANGE_FLAGS], "names a plan that is made already"],
   ["junit", ["pytest", "timeout"], "runs nothing"],
 ];
 
@@ -103,10 +104,10 @@ async function makeAudit(
   const { policy } = policyFile;
   const [findings, journal] = await replayInCopy({
     changes: faults === undefined ? { commits: commits! } : { faults, seed },
-    flags: { ...flags, seed: undefined },
+    trace: flags.trace,
     policyFile,
     suite: { ...suite, settings: policy.runner ?? {} },
-    outputs,
+    outputs: [...outputs, flags.trace],
   });
   const about = faults === undefined
     ? { kind: "commits", seed: null } as const
@@ -140,7 +141,13 @@ export default defineCommand({
     checkFlags(flags);
     const report = flags.report ?? (Deno.stdout.isTerminal() ? join(root, DEFAULT_REPORT) : "-");
     const policy = flags.policy ?? join(root, DEFAULT_POLICY_PATH);
-    const inputs = [policy, flags.plan, flags["changed-paths-from"], ...flags.junit];
+    const inputs = [
+      policy,
+      traceFile(root, flags.trace),
+      flags.plan,
+      flags["changed-paths-from"],
+      ...flags.junit,
+    ];
     await checkOutputs([report, flags.summary, flags.html], inputs);
     const [audit, finish] = await withInterrupt((signal) => makeAudit(root, flags, signal));
     sayAudit(audit);

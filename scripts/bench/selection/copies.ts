@@ -2,6 +2,7 @@
 
 import { join } from "@std/path/join";
 import type { Suite } from "../../../lib/audit/suite.ts";
+import { traceFile } from "../../../lib/cli/trace_file.ts";
 import { statOrNull } from "../../../lib/io/read.ts";
 import type { Policy } from "../../../lib/policy/policy.ts";
 import { DEFAULT_POLICY_PATH } from "../../../lib/policy/schema.ts";
@@ -48,7 +49,7 @@ export async function adopt(project: Prepared, copy: string): Promise<void> {
 
 /** Where a copy's trace is. */
 export function traceIn(copy: string): string {
-  return join(copy, ".tevprober", "default.trace");
+  return traceFile(copy, undefined);
 }
 
 /** Records a copy's whole suite. Standard output has the report. */

@@ -9,10 +9,7 @@ import type { AuditedChange } from "../../../lib/audit/schema.ts";
 import { brokenImports, leftOut, meetsFailure } from "../../../lib/audit/score.ts";
 import { selectedShare } from "../../../lib/audit/totals.ts";
 import type { Judged } from "../../../lib/audit/truth.ts";
-import { parseArguments } from "../../../lib/cli/arguments.ts";
-import type { FlagValues } from "../../../lib/cli/command.ts";
-import test from "../../../lib/cli/commands/test.ts";
-import { type PLAN_FLAGS, planFromFlags } from "../../../lib/cli/planning.ts";
+import { NO_PLAN_FLAGS, planFromFlags } from "../../../lib/cli/planning.ts";
 import { markdownCode, markdownText } from "../../../lib/document/markdown.ts";
 import { hashDocument } from "../../../lib/document/seal.ts";
 import { shortList } from "../../../lib/document/text.ts";
@@ -32,8 +29,6 @@ export interface Scored extends Omit<AuditedChange, "fault"> {
   readonly needless: number;
   readonly steps: string;
 }
-
-const NO_FLAGS = parseArguments("test", test, []).flags as FlagValues<typeof PLAN_FLAGS>;
 
 async function judge(
   project: Prepared,
@@ -72,7 +67,9 @@ export async function scoreFaults(
   const scored: Scored[] = [];
   for (const known of faults) {
     await withFault(copy, known.fault, async () => {
-      const timed = await timePlan(() => planFromFlags(copy, NO_FLAGS, { defaultBranch: true }));
+      const timed = await timePlan(() =>
+        planFromFlags(copy, NO_PLAN_FLAGS, { defaultBranch: true })
+      );
       const judged = await judge(project, copy, baseline, known, timed.plan);
       const change = auditedChange(timed, judged, baseline.durations);
       const { failures, ...rest } = known;
