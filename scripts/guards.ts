@@ -66,7 +66,8 @@ function denoJudge(root: string): Judge {
       return {
         testIds: [testId],
         versions: { deno: Deno.version.deno },
-        async judge({ target: { path } }, timeoutSeconds): Promise<Finding> {
+        async judge({ target: { path } }, timeoutSeconds, planned): Promise<Finding> {
+          await planned;
           const limit = AbortSignal.timeout(timeoutSeconds * 1000);
           const outcome = await outcomeOf(root, testId, AbortSignal.any([signal, limit]));
           if (signal.aborted) return INTERRUPTED;

@@ -70,8 +70,10 @@ async function tryMutant(
     PATIENCE.times * baselineMs / 1000 + PATIENCE.plusSeconds,
     policy?.runner?.timeout_seconds ?? RUN_LIMITS.timeoutSeconds.default,
   );
-  const plan = await planFor?.(mutant.target.path);
-  const finding = await baseline.judge(mutant, limit);
+  // Deferred, so that the judge's program starts first and loads while this one plans.
+  const planning = Promise.resolve().then(() => planFor?.(mutant.target.path));
+  const finding = await baseline.judge(mutant, limit, planning.catch(() => {}));
+  const plan = await planning;
   // Selecting a case of the test that stayed green would not catch this edit.
   const ids = finding.failedTestIds ?? baseline.testIds;
   const selected = plan ? wouldRunAny(plan, ids, baseline.filteredTestIds ?? []) : null;

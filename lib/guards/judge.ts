@@ -19,8 +19,11 @@ export interface Baseline {
   /** Those that the project's own filters drop unless they are named. */
   readonly filteredTestIds?: readonly string[];
   readonly versions: Readonly<Record<string, string>>;
-  /** Runs the test again while `mutant` is in place. */
-  judge(mutant: Mutant, timeoutSeconds: number): Promise<Finding>;
+  /**
+   * Runs the test again while `mutant` is in place. The framework may start at once, but nothing
+   * may write to the tree until `planned` resolves, or the plan would take that for a change.
+   */
+  judge(mutant: Mutant, timeoutSeconds: number, planned: Promise<unknown>): Promise<Finding>;
 }
 
 /** A test framework, as the mutation engine needs it. */

@@ -3,6 +3,7 @@ import { pathFromRoot } from "../changes/left_out.ts";
 import { ProberError } from "../document/error.ts";
 import { sortedSet } from "../document/sets.ts";
 import { printable, quote, shortList } from "../document/text.ts";
+import { fileError } from "../io/failure.ts";
 import { join } from "../io/path.ts";
 import { fileOf } from "../policy/test_ids.ts";
 import { collectTests } from "../run/collect.ts";
@@ -42,24 +43,40 @@ function emitted<T>({ events }: Session, name: string): T[] {
   );
 }
 
-/** Runs a guard test. Watching which files it uses costs time, so only the baseline does. */
+/** A folder that holds pytest back for as long as it exists. */
+function makeGate(): string {
+  try {
+    return Deno.makeTempDirSync({ prefix: "tevprober-" });
+  } catch (error) {
+    throw fileError("make a folder in", "TMPDIR", error, "Set it to a folder that can be written");
+  }
+}
+
+/**
+ * Runs a guard test. A mutant's run waits in the plugin for `planned`. Without that it is the
+ * baseline, which alone watches which files are used, since watching costs time.
+ */
 async function attempt(
   options: PytestOptions,
   testId: string,
   paths: readonly string[],
-  watch: boolean,
+  planned?: Promise<unknown>,
 ): Promise<Attempt> {
   const selection = { named: [testId] };
   const guard_files = paths.map((path) => join(options.root, path));
-  const session = await runSession({
+  const folder = makeGate();
+  const settings = { guard_files, guard_watch: planned === undefined, guard_gate: folder };
+  const running = runSession({
     ...options,
     selection,
     xdist: false,
     // Only a failure's first line is kept, and pytest's own styles parse every file in a traceback.
     args: [...options.args ?? [], "--tb=native", "--no-header"],
     changedPaths: [...paths, fileOf(testId)],
-    plugins: { modules: { tevprober_guard }, settings: { guard_files, guard_watch: watch } },
+    plugins: { modules: { tevprober_guard }, settings },
   });
+  const opening = Promise.resolve(planned).then(() => Deno.remove(folder));
+  const [session] = await Promise.all([running, opening.catch(() => {})]);
   const [seen] = emitted<Seen>(session, "guard_seen");
   return { session, verdict: judge(selection, session), seen };
 }
@@ -150,19 +167,19 @@ function findingOf(root: string, mutant: Mutant, run: Attempt, baseline: Attempt
 async function runBaseline(options: PytestOptions, guard: Guard): Promise<Baseline> {
   const { testId } = guard;
   const paths = sortedSet(guard.mutants.map(({ target }) => target.path));
-  const baseline = await attempt(options, testId, paths, true);
+  const baseline = await attempt(options, testId, paths);
   requireGreen(guard, baseline);
   const { python, pytest } = eventOf(baseline.session.events, "loaded")!;
   return {
     testIds: baseline.verdict.tests.map(({ test_id }) => test_id),
     filteredTestIds: baseline.seen?.deselected ?? [],
     versions: { python, pytest },
-    async judge(mutant, timeoutSeconds) {
+    async judge(mutant, timeoutSeconds, planned) {
       const run = await attempt(
         { ...options, timeoutSeconds },
         testId,
         [mutant.target.path],
-        false,
+        planned,
       );
       const { ending } = run.session;
       if (ending.kind === "aborted") return INTERRUPTED;

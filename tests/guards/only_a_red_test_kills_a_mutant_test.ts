@@ -2,7 +2,7 @@ import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { parseSealed } from "../../lib/document/parse.ts";
 import { MutationReportSchema } from "../../lib/guards/report.ts";
 import { onEachPytest } from "../run/support.ts";
-import { lacks, rule } from "../support/project.ts";
+import { callLibrary, lacks, rule } from "../support/project.ts";
 import {
   assertSays,
   assertUntouched,
@@ -198,6 +198,23 @@ Deno.test("with a trace, selection follows the edited statement, and the note is
     [["killed", true], ["survived", false]],
     stderr,
   );
+});
+
+Deno.test("a mutant's test waits until planning has read the tree", async () => {
+  using project = guarded([KILLED], {
+    "test_tax.py":
+      "import os, tax\ndef test_tax(): assert tax.RATE == 20 or not os.path.exists('planned')\n",
+  });
+  const { stdout, stderr } = await callLibrary(
+    project,
+    ["engine", "guard", "pytest_judge"].map((name) => `lib/guards/${name}.ts`),
+    `const plans = [await lib.readPlanFile(root, ".tevprober/guards/tax.json")];
+    const planFor = () => new Promise((resolve) => setTimeout(resolve, 1500))
+      .then(() => Deno.writeTextFile("planned", ""));
+    const options = { root, planFor, judge: lib.pytestJudge({ root }), timeoutSeconds: 300 };
+    return (await lib.runMutationPlans(plans, options)).status;`,
+  );
+  assertEquals(stdout, '"PASS"\n', stderr);
 });
 
 Deno.test("it works beside xdist, coverage and reruns", { ignore: lacks("plugins") }, async () => {

@@ -6,6 +6,7 @@ import contextlib
 import gc
 import os
 import sys
+import time
 import traceback
 import warnings
 from collections.abc import Generator
@@ -99,6 +100,10 @@ def pytest_sessionfinish() -> None:
         # Every test has its result, and searching all objects for cycles is most of what is left.
         gc.freeze()
 
+
+# The runner is still reading the tree until it removes this folder.
+while os.path.exists(SETTINGS["guard_gate"]):
+    time.sleep(0.002)
 
 if SETTINGS["guard_watch"]:
     sys.addaudithook(_audit)
