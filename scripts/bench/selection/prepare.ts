@@ -65,6 +65,14 @@ export async function prepare(project: Prepared): Promise<void> {
   });
 }
 
+/** As released, testmon crashes on code whose file name has no dot, such as jinja2's templates. */
+async function mendTestmon(target: string): Promise<void> {
+  const file = join(target, "testmon", "testmon_core.py");
+  const source = Deno.readTextFileSync(file);
+  Deno.writeTextFileSync(file, source.replaceAll('.rsplit(".", 1)[1]', '.rsplit(".", 1)[-1]'));
+  await succeed({ argv: [python(), "-m", "compileall", file] });
+}
+
 /** Installs the peers, unless they are there. */
 export async function preparePeers(bench: string): Promise<void> {
   for (const [peer, requirement] of Object.entries(PEERS)) {
@@ -73,6 +81,7 @@ export async function preparePeers(bench: string): Promise<void> {
       remove(target);
       const pip = [...PIP, "--python", python(), "install", "--target", target];
       await succeed({ argv: [...pip, ...PINS, requirement] });
+      if (peer === "testmon") await mendTestmon(target);
       return true;
     });
   }

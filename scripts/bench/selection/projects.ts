@@ -112,5 +112,7 @@ export function locate(bench: string, project: Project): Prepared {
 export function variables(project: Prepared, copy: string, peer?: Peer): Record<string, string> {
   const folders = [join(copy, project.sources, "..")];
   if (peer) folders.push(join(project.bench, "peers", peer));
-  return { ...project.env, PYTHONPATH: folders.join(":") };
+  // Containers often set these, and every run would then compile the whole project again.
+  const usual = { PYTHONDONTWRITEBYTECODE: "", PYTHONUNBUFFERED: "" };
+  return { ...usual, ...project.env, PYTHONPATH: folders.join(":") };
 }
