@@ -1,11 +1,13 @@
 import type * as v from "valibot";
+import { AuditSchema } from "../audit/schema.ts";
 import { ProberError } from "../document/error.ts";
 import { describeValue } from "../document/faults.ts";
-import { openSealed, readSource, type Source } from "../document/parse.ts";
+import { DOCUMENT_LIMITS, openSealed, readSource, type Source } from "../document/parse.ts";
 import { plural, quote } from "../document/text.ts";
 import { parseMutationPlan } from "../guards/guard.ts";
 import { MutationReportSchema } from "../guards/report.ts";
 import { MutationPlanSchema } from "../guards/schema.ts";
+import { readText } from "../io/read.ts";
 import type { Mode } from "../plan/causes.ts";
 import { checkPlan } from "../plan/parse.ts";
 import { type Plan, PlanSchema } from "../plan/schema.ts";
@@ -16,6 +18,8 @@ import { type Artifact, ReceiptSchema, SourceManifestSchema } from "../receipt/s
 import { checkReport } from "../report/parse.ts";
 import { ReportSchema } from "../report/schema.ts";
 import { ManifestSchema } from "../shards/manifest.ts";
+import { TraceHeaderSchema } from "../trace/format/header.ts";
+import { isTraceFile, readTrace } from "./trace_file.ts";
 
 /** What `verify` knows about a sound document of any kind. */
 export interface Facts {
@@ -62,7 +66,11 @@ export const DOCUMENT_KINDS: readonly DocumentKind[] = [
     async open(source) {
       const plan = checkPlan(await openSealed(PlanSchema, "plan_hash", source), source.name);
       const { plan_hash: hash, mode } = plan;
-      return { hash, summary: mode, madeFrom: { policy: plan.policy_hash }, mode, plan };
+      const madeFrom = {
+        policy: plan.policy_hash,
+        ...plan.trace && { trace: plan.trace.trace_hash },
+      };
+      return { hash, summary: mode, madeFrom, mode, plan };
     },
   },
   {
@@ -80,6 +88,32 @@ export const DOCUMENT_KINDS: readonly DocumentKind[] = [
         madeFrom: { plan, ...manifest && { manifest } },
         mode,
         failed: status !== "PASS" || shard !== undefined,
+      };
+    },
+  },
+  {
+    name: "trace",
+    id: "TEVPROBER_TRACE_V1",
+    schema: TraceHeaderSchema,
+    // The JSON is only the file's first line, and what it seals follows it.
+    open: ({ name }) => openTrace(name),
+  },
+  {
+    name: "audit",
+    id: "TEVPROBER_AUDIT_V1",
+    schema: AuditSchema,
+    async open(source) {
+      const { audit_hash: hash, policy_hash: policy, totals } = await openSealed(
+        AuditSchema,
+        "audit_hash",
+        source,
+      );
+      const { missed_count } = totals;
+      return {
+        hash,
+        summary: `${missed_count} missed`,
+        madeFrom: { policy },
+        failed: missed_count > 0,
       };
     },
   },
@@ -140,6 +174,11 @@ export const DOCUMENT_KINDS: readonly DocumentKind[] = [
   },
 ];
 
+async function openTrace(file: string): Promise<Facts> {
+  const { hash, index } = await readTrace(file);
+  return { hash, summary: plural(index.tests.length, "test") };
+}
+
 /** A sound document, with its file's name and its kind's. */
 export type OpenDocument = Facts & { readonly file: string; readonly kind: string };
 
@@ -154,4 +193,11 @@ export async function openDocument(text: string, file: string): Promise<OpenDocu
     : `its schema is ${describeValue(schema)}`;
   const hint = `The schemas are ${DOCUMENT_KINDS.map(({ id }) => id).join(", ")}`;
   throw new ProberError("input", `Cannot verify ${quote(file)}: ${found}`, hint);
+}
+
+/** Reads a file, which may be a trace or a JSON document of any kind. */
+export async function openFile(file: string): Promise<OpenDocument> {
+  if (isTraceFile(file)) return { ...await openTrace(file), file, kind: "trace" };
+  const text = await readText(file, { what: "a document", maxBytes: DOCUMENT_LIMITS.sealed });
+  return await openDocument(text, file);
 }

@@ -3,6 +3,7 @@ import { digest } from "../document/seal.ts";
 import { quote } from "../document/text.ts";
 import { readBytes } from "../io/read.ts";
 import type { Mode } from "../plan/causes.ts";
+import type { TraceAdvice } from "../plan/from_trace.ts";
 import { replanDifferences } from "../plan/replan.ts";
 import type { OpenDocument } from "./document_kinds.ts";
 import type { PolicyFile } from "./policy_file.ts";
@@ -37,6 +38,7 @@ export function checkTogether(documents: readonly OpenDocument[]): void {
 export async function checkAgainstPolicy(
   documents: readonly OpenDocument[],
   { policy, policyPaths }: PolicyFile,
+  trace?: TraceAdvice,
 ): Promise<void> {
   if (!documents.some(({ plan }) => plan)) {
     throw new ProberError(
@@ -46,7 +48,7 @@ export async function checkAgainstPolicy(
     );
   }
   for (const { file, plan } of documents) {
-    const fields = plan ? await replanDifferences(plan, policy, policyPaths) : [];
+    const fields = plan ? await replanDifferences(plan, policy, policyPaths, trace) : [];
     if (fields.length === 0) continue;
     const cause = fields.includes("policy_hash")
       ? "was made from another policy"

@@ -24,11 +24,13 @@ interface Graph {
   readonly npmPackages: Readonly<Record<string, { readonly localPath: string }>>;
 }
 
-/** The folders of the npm packages that the entry point imports. */
+/** The folders of the npm packages that the entry point imports, and of the packed grammar. */
 async function packageFolders(): Promise<string[]> {
   const info = [Deno.execPath(), "info", "--json", "--frozen", SOURCE];
   const { modules, npmPackages }: Graph = JSON.parse(await output(info, { cwd: REPOSITORY }));
-  const ids = new Set(modules.flatMap(({ npmPackage }) => npmPackage ?? []));
+  const imported = modules.flatMap(({ npmPackage }) => npmPackage ?? []);
+  const grammar = Object.keys(npmPackages).filter((id) => id.startsWith("tree-sitter-python@"));
+  const ids = new Set([...imported, ...grammar]);
   return [...ids].sort(compareText).map((id) => npmPackages[id]!.localPath);
 }
 

@@ -1,11 +1,10 @@
-import { EXIT } from "../../document/error.ts";
-import { DOCUMENT_LIMITS } from "../../document/parse.ts";
+import { EXIT, ProberError } from "../../document/error.ts";
 import { quote } from "../../document/text.ts";
-import { readText } from "../../io/read.ts";
 import { paint, say } from "../../io/terminal.ts";
 import { defineCommand } from "../command.ts";
-import { type OpenDocument, openDocument } from "../document_kinds.ts";
+import { type OpenDocument, openFile } from "../document_kinds.ts";
 import { readPolicy } from "../policy_file.ts";
+import { consultTrace } from "../trace_planning.ts";
 import { checkAgainstPolicy, checkArtifact, checkMode, checkTogether } from "../verification.ts";
 
 export default defineCommand({
@@ -13,6 +12,7 @@ export default defineCommand({
     "belong together. A seal shows change, not authorship.",
   flags: {
     policy: { value: "FILE", help: "Plan again with this policy, and compare" },
+    trace: { value: "FILE", help: "The trace for --policy (default: .tevprober/default.trace)" },
     "require-mode": {
       value: "MODE",
       choices: ["CAUSAL", "FOCUSED", "FULL"],
@@ -40,15 +40,23 @@ export default defineCommand({
     },
   ],
   async run(invocation) {
-    const { policy, artifact, "require-mode": mode } = invocation.flags;
+    const { policy, trace, artifact, "require-mode": mode } = invocation.flags;
     const documents: OpenDocument[] = [];
-    for (const file of invocation.operands) {
-      const text = await readText(file, { what: "a document", maxBytes: DOCUMENT_LIMITS.sealed });
-      documents.push(await openDocument(text, file));
-    }
+    for (const file of invocation.operands) documents.push(await openFile(file));
     checkTogether(documents);
     if (policy !== undefined) {
-      await checkAgainstPolicy(documents, await readPolicy(invocation.root, policy));
+      const { root, operands } = invocation;
+      const policyFile = await readPolicy(root, policy);
+      const traced = policyFile.policy.rules.some((rule) => rule.from_trace);
+      const found = traced ? await consultTrace(root, trace, operands) : "";
+      await checkAgainstPolicy(
+        documents,
+        policyFile,
+        typeof found === "string" ? undefined : found.advice,
+      );
+    } else if (trace !== undefined) {
+      const hint = "Add --policy, or give the trace as one of the files";
+      throw new ProberError("usage", "Cannot use --trace without --policy", hint);
     }
     if (mode !== undefined) checkMode(documents, mode);
     if (artifact !== undefined) await checkArtifact(documents, artifact);
