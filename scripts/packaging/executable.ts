@@ -44,9 +44,9 @@ export async function deliver(
   }
   for (const [name, source] of Object.entries(files)) {
     await writeAtomically(join(folder, name), Deno.readFileSync(source));
-    if (Deno.build.os !== "windows") {
-      Deno.chmodSync(join(folder, name), Deno.statSync(source).mode!);
-    }
+    // A compiler may leave its output writable by all, and a CI artifact loses its mode.
+    const mode = /^tevprober(-[\w-]+)?$/.test(name) ? 0o755 : 0o644;
+    if (Deno.build.os !== "windows") Deno.chmodSync(join(folder, name), mode);
   }
 }
 

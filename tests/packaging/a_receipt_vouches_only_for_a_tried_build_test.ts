@@ -37,6 +37,7 @@ Deno.test(
       assertEquals([receipt.source_commit, receipt.source_tree], ids.split("\n"));
       assertEquals([receipt.toolchain.runtime, receipt.distributable], ["1.41.0", false]);
       assertEquals(receipt.permissions, ["read", "write", "env", "run"]);
+      assertEquals(Deno.statSync(project.path("dist/tevprober")).mode & 0o777, 0o755);
       const libraries = receipt.libraries.map(({ name }) => name);
       assert(
         ["tree-sitter-python", "web-tree-sitter", "valibot"].every((name) =>
