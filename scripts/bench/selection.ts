@@ -15,7 +15,7 @@ import { prepare, preparePeers } from "./selection/prepare.ts";
 import { locate, type Prepared, PROJECTS } from "./selection/projects.ts";
 import { kept, save } from "./selection/shell.ts";
 import { TOOLS } from "./selection/tools.ts";
-import { findTruth } from "./selection/truth.ts";
+import { findTruth, retime } from "./selection/truth.ts";
 import { printWall, timeCommits, timeFaults } from "./selection/wall.ts";
 
 const count = (help: string) => ({ value: "N", number: { min: 0, whole: true }, help }) as const;
@@ -59,7 +59,7 @@ async function forEach<Result>(
 function known<Item>(items: readonly Item[], nameOf: (item: Item) => string, name: string): Item {
   const item = items.find((each) => nameOf(each) === name);
   if (item !== undefined) return item;
-  throw new ProberError("usage", `Unknown name "${name}"`, `Use ${items.map(nameOf).join(", ")}`);
+  throw new ProberError("input", `Unknown name "${name}"`, `Use ${items.map(nameOf).join(", ")}`);
 }
 
 function wallOptions({ flags, results, seed }: Context, sample: number) {
@@ -104,6 +104,10 @@ const PARTS: Record<string, { does: string; run(context: Context): Promise<unkno
     run: ({ projects, flags, seed }) =>
       forEach(projects, (project) => findTruth(project, flags.sample ?? project.breaking, seed)),
   },
+  retime: {
+    does: "Time each test again, if the truth was found on a busy machine",
+    run: ({ projects }) => forEach(projects, retime),
+  },
   misses: {
     does: "Hold our plans against that truth",
     async run({ projects, flags: { record, fault: ids, widest = 20 }, results }) {
@@ -132,7 +136,7 @@ const PARTS: Record<string, { does: string; run(context: Context): Promise<unkno
         return [locate(context.bench, known(PROJECTS, (each) => each.name, name)), resolve(path)];
       }));
       if (clones.size === 0 || !ages.every((age) => Number.isInteger(age) && age > 0)) {
-        throw new ProberError("usage", "No commits to time", "Write --clone NAME=PATH --ages 1,10");
+        throw new ProberError("input", "No commits to time", "Write --clone NAME=PATH --ages 1,10");
       }
       const bases = await forEach(
         [...clones.keys()],
@@ -202,9 +206,7 @@ try {
   Deno.exitCode = await runPart(part!, flags as Context["flags"]) === false ? 1 : 0;
 } catch (error) {
   if (!(error instanceof ProberError)) throw error;
-  console.error(
-    error.code === "usage" ? `${USAGE}\n` : "",
-    `\nerror: ${error.message}\nhint: ${error.hint}`,
-  );
+  const remedy = error.code === "usage" ? USAGE : `hint: ${error.hint}`;
+  console.error(`error: ${error.message}\n\n${remedy}`);
   Deno.exitCode = error.exitCode;
 }

@@ -64,6 +64,14 @@ async function measureBaseline(project: Prepared, copy: string): Promise<Baselin
   return baseline;
 }
 
+/** Measures the tests' durations again, and keeps the rest, on which the choice of faults depends. */
+export async function retime(project: Prepared): Promise<void> {
+  const known = knownBaseline(project);
+  const fresh = await measureBaseline(project, await freshCopy(project, "timing"));
+  const { durations, wallMs } = fresh;
+  save(truthFile(project, "baseline"), { ...known ?? fresh, durations, wallMs });
+}
+
 async function tryFault(project: Prepared, suite: Suite, baseline: Baseline, fault: Fault) {
   const id = await faultId(fault);
   return await kept(truthFile(project, id), async (): Promise<Known> => {

@@ -13,12 +13,13 @@ import {
 } from "../../../lib/audit/score.ts";
 import { EVERYTHING, runSuite } from "../../../lib/audit/suite.ts";
 import { selectedShare } from "../../../lib/audit/totals.ts";
+import { plural } from "../../../lib/document/text.ts";
 import { median } from "../measure.ts";
 import { adopt, freshCopy, record, suiteIn, traceIn } from "./copies.ts";
 import type { Prepared } from "./projects.ts";
 import { attempt, git, kept } from "./shell.ts";
 import { grouped, mean, percent, printSection } from "./tables.ts";
-import { recordTestmon, type Tool, type Verdict, verdictOf } from "./tools.ts";
+import { recordTestmon, type Tool, TOOLS, type Verdict, verdictOf } from "./tools.ts";
 import { knownBaseline, knownFaults } from "./truth.ts";
 
 /** What to measure, and where to keep it. */
@@ -102,7 +103,9 @@ export async function timeFaults(project: Prepared, options: WallOptions): Promi
         const verdicts = new Map<Tool, Verdict>();
         for (const tool of inTurn(tools, results.length)) {
           const run = () => verdictOf(tool, project, copy!, { limitMs: limitFor(project) });
-          verdicts.set(tool, await withFault(copy, known.fault, run));
+          // A fault that hangs one tool is left out for all, so the others need not wait for it.
+          const hung = [...verdicts.values()].find(({ timedOut }) => timedOut);
+          verdicts.set(tool, hung ?? await withFault(copy, known.fault, run));
         }
         // Otherwise the next change's first tool would pay for compiling this file.
         const python = join(project.folder, "env", "bin", "python");
@@ -182,13 +185,17 @@ export async function timeCommits(
 function toolRow(name: string, tool: Tool, changes: readonly Timed[]): (string | number)[] {
   const timings = changes.map(({ timings }) => timings[tool]!);
   const count = (field: keyof Timing) => timings.filter((timing) => timing[field]).length;
-  const ratios = changes.map(({ timings }) => timings[tool]!.ms / timings.plain!.ms);
+  const ratiosOf = (of: Tool) => changes.map(({ timings }) => timings[of]!.ms / timings.plain!.ms);
+  const ratios = ratiosOf(tool);
+  const testmon = TOOLS.filter((each) => each.startsWith("testmon") && changes[0]!.timings[each])
+    .map((each) => mean(ratiosOf(each)));
   return [
     name,
     tool,
     `${(mean(timings.map(({ ms }) => ms)) / 1000).toFixed(2)} s`,
     percent(mean(ratios)),
     percent(median(ratios)),
+    testmon.length > 0 ? percent(mean(ratios) / Math.min(...testmon)) : "",
     percent(mean(timings.map(({ share }) => share))),
     tool === "tevprober" ? `${count("full")} of ${changes.length}` : "",
     `${count("missed")} of ${changes.filter(({ breaking }) => breaking).length}`,
@@ -208,11 +215,18 @@ export function printWall(
     [...results].map(([project, all]) => [project, all.filter((each) => !hung(each))]),
   );
   const headings = [
-    ...["Project", "Tool", "Mean wall time", "Of plain, mean", "Of plain, median", "Test time run"],
-    ...["FULL plans", "Missed", "Wrong passes", "Crashes"],
+    ...["Project", "Tool", "Mean wall time", "Of plain, mean", "Of plain, median"],
+    ...[
+      "Of the faster testmon",
+      "Test time run",
+      "FULL plans",
+      "Missed",
+      "Wrong passes",
+      "Crashes",
+    ],
   ];
   const rows = grouped(ended).flatMap(([name, changes]) =>
-    tools.map((tool) => toolRow(`${name}, ${changes.length} changes`, tool, changes))
+    tools.map((tool) => toolRow(`${name}, ${plural(changes.length, "change")}`, tool, changes))
   );
   printSection(title, headings, rows);
   const dropped = [...results.values()].flat().filter(hung).map(({ change }) => change);
