@@ -120,6 +120,7 @@ class Indexer {
       context: unit?.number ?? -1,
       name: name ? facts.attribute(name) : 0,
       notes,
+      text: statement.text,
       whole: collapses ? wholeHash(statement.body) : 0,
       dormant: atImport && !this.#ledger.executed.has(statement),
       plain: kind === "def" && atImport && effects.names.openness(path, statement) === undefined,

@@ -1,6 +1,5 @@
 import type { Tree } from "../changes/tree.ts";
 import { join } from "../io/path.ts";
-import { optionalVariable } from "../io/variables.ts";
 import type { SessionOptions } from "../run/request.ts";
 import type { Sites } from "./sites.ts";
 import sitecustomize from "./tracer/sitecustomize.py" with { type: "text" };
@@ -75,12 +74,14 @@ export class Stage {
     const packages = packagesOf(files.keys());
     const settings = { root, depth, packages, second, logs: this.logs, sites: `${this.logs}.json` };
     Deno.writeTextFileSync(join(this.#tracer, "settings.json"), JSON.stringify(settings));
-    const path = [this.#tracer, optionalVariable("PYTHONPATH")].filter(Boolean);
     return {
-      plugins: { modules: { tevprober_recorder }, folder: this.#tracer },
+      plugins: {
+        modules: { tevprober_recorder },
+        helpers: { sitecustomize },
+        folder: this.#tracer,
+      },
       env: {
-        TEVPROBER_TRACE: "pytest",
-        PYTHONPATH: path.join(Deno.build.os === "windows" ? ";" : ":"),
+        TEVPROBER_TRACE: `pytest ${this.#tracer}`,
         ...second && { COVERAGE_FILE: join(this.#folder, "coverage") },
       },
     };

@@ -46,8 +46,8 @@ function commonPlaces(before: readonly number[], after: readonly number[]): [num
  */
 export function align(before: readonly Recorded[], after: readonly Statement[]): Pair[] {
   const old = before.map(({ name, kind, hash }) => name ? name + kind.length * 2 ** 32 : hash);
-  const now = after.map(({ name, kind, hash }) =>
-    name ? facts.attribute(name) + kind.length * 2 ** 32 : hash
+  const now = after.map((each) =>
+    each.name ? facts.attribute(each.name) + each.kind.length * 2 ** 32 : each.hash
   );
   let head = 0;
   while (head < old.length && old[head] === now[head]) head++;

@@ -70,5 +70,5 @@ export async function observe(trace: Trace, tree: Tree): Promise<Observation> {
     import("./python/parser.ts"),
     import("./sources.ts"),
   ]);
-  return { trace, files, analysed: new Sources(tree.root, await loadParser()).analysed };
+  return { trace, files, analysed: new Sources(tree.root, await loadParser(), trace).analysed };
 }

@@ -1,8 +1,11 @@
 import { entryOf } from "../document/sets.ts";
 import { join } from "../io/path.ts";
 import { statOrNull } from "../io/read.ts";
+import { walkRecorded } from "./align.ts";
+import type { Trace } from "./format/model.ts";
 import { isPython } from "./paths.ts";
-import { analyse, type Module, type Statement, type Unparsable, walk } from "./python/module.ts";
+import { analyse } from "./python/analyse.ts";
+import { type Module, type Statement, type Unparsable, walk } from "./python/module.ts";
 import type { Parse } from "./python/syntax.ts";
 
 /** Far above hand-written code. A larger file is compared by its bytes, as if it were unparsable. */
@@ -13,10 +16,13 @@ const NONE: readonly Statement[] = [];
 export class Sources {
   readonly #root: string;
   readonly #parse: Parse;
+  readonly #trace: Trace | undefined;
   readonly #analysed = new Map<string, Module | Unparsable>();
   readonly #lines = new Map<string, Statement[][]>();
 
-  constructor(root: string, parse: Parse) {
+  /** With a trace, definitions whose text it has recorded are parsed only if they are looked into. */
+  constructor(root: string, parse: Parse, trace?: Trace) {
+    this.#trace = trace;
     this.#root = root;
     this.#parse = parse;
   }
@@ -28,7 +34,10 @@ export class Sources {
       const info = isPython(path) ? statOrNull(file) : null;
       if (!info?.isFile) return { path, problem: "it is not a Python file" };
       if (info.size > MAX_SOURCE_BYTES) return { path, problem: "it is over 16 MiB" };
-      return analyse(path, Deno.readFileSync(file), this.#parse);
+      const known = new Set<number>();
+      walkRecorded(this.#trace?.module(path)?.body ?? [], ({ text, kind }) =>
+        known.add(text) && kind !== "def");
+      return analyse(path, Deno.readFileSync(file), this.#parse, known);
     });
 
   /** A file as statements, if it can be analysed. */

@@ -67,7 +67,7 @@ def _tracing(token: str, variables: Mapping[Any, Any]) -> dict[str, str]:
     folder = os.path.dirname(__file__)
     earlier = variables.get("PYTHONPATH")
     return {
-        TOKEN: token,
+        TOKEN: f"{token} {folder}",
         "PYTHONPATH": folder if earlier is None else folder + os.pathsep + earlier,
     }
 

@@ -118,8 +118,8 @@ class Decoded implements Trace {
       const set = (number: number) => this.#set(number);
       let lastContext = 0;
       const statement = (row: Row): Recorded => {
-        const [hash = 0, ran, flags = 0, body, clauses, context, name = 0, notes = 0] = row;
-        const [whole = 0, writes, imports] = row.slice(8);
+        const [hash = 0, ran, flags = 0, body, clauses, context, name = 0, whole = 0] = row;
+        const [notes = 0, text = 0, writes, imports] = row.slice(8);
         return {
           kind: STATEMENT_KINDS[flags % DORMANT]!,
           hash,
@@ -132,6 +132,7 @@ class Decoded implements Trace {
           writes: writes || NONE,
           name,
           notes,
+          text,
           whole,
           dormant: (flags & DORMANT) > 0,
           plain: (flags & PLAIN) > 0,

@@ -49,8 +49,9 @@ export async function encodeTrace(content: TraceContent): Promise<Uint8Array<Arr
       each.clauses.map(statement),
       context,
       each.name,
-      each.notes,
       each.whole,
+      each.notes,
+      each.text,
       each.writes,
       each.imports,
     );

@@ -49,6 +49,7 @@ export interface Recorded {
   /** For a definition, its name as an attribute. */
   readonly name: Fact;
   readonly notes: number;
+  readonly text: number;
   /** In place of `body`, a hash of it, for a function whose statements all ran together. */
   readonly whole: number;
   /** Whether it belongs to an import and did not run. */

@@ -13,7 +13,6 @@ export class ImportGraph {
   readonly #project: Project;
   readonly #effects: Effects;
   readonly #direct = new Map<string, string[]>();
-  readonly #read = new Map<string, ReadonlySet<string>>();
 
   /** `ran` tells the statements at import that a recording saw run. */
   constructor(
@@ -25,17 +24,6 @@ export class ImportGraph {
     this.#effects = effects;
   }
 
-  #namesRead(module: Module): ReadonlySet<string> {
-    return entryOf(this.#read, module.path, () => {
-      const names = new Set<string>();
-      walk(
-        module.body,
-        ({ uses }) => [...uses.reads, ...uses.hints].forEach((name) => names.add(name)),
-      );
-      return names;
-    });
-  }
-
   /** The project's file that a statement loads, {@link FOR_EFFECTS}, or "". */
   target(module: Module, { imported, atImport, forTypes }: Statement): string {
     if (!imported || forTypes) return "";
@@ -43,9 +31,9 @@ export class ImportGraph {
     if (file !== undefined || !atImport) return file ?? "";
     const { library } = this.#effects.names.imported(module.path, imported);
     const registers = library !== undefined && keepsRegistries(library, this.#project.standard);
-    const isUsed = this.#namesRead(module).has(imported.as) &&
-      !(imported.top && imported.module.length > 1);
-    return registers && !isUsed ? FOR_EFFECTS : "";
+    if (!registers || imported.as === "*") return "";
+    const isUsed = module.source.split(new RegExp(`(?<!\\w)${imported.as}(?!\\w)`), 3).length > 2;
+    return isUsed && !(imported.top && imported.module.length > 1) ? "" : FOR_EFFECTS;
   }
 
   /** The files that importing a file imports at once: as recorded where it was, else by its source. */

@@ -75,7 +75,9 @@ export class Names {
     return entryOf(this.#bindings, module.path, () => {
       const found = new Map<string, Statement[]>();
       walk(module.body, (statement) => {
-        for (const name of statement.uses.binds) entryOf(found, name, () => []).push(statement);
+        for (const name of statement.name ? [statement.name] : statement.uses.binds) {
+          entryOf(found, name, () => []).push(statement);
+        }
         return !statement.name;
       });
       return found;
@@ -243,6 +245,8 @@ export class Names {
 
   #bound(path: string, statement: Statement, own: Meaning): Meaning {
     if (statement.imported) return this.imported(path, statement.imported);
+    const [recorded] = statement.deferred ? this.#recorded(path, own) : [];
+    if (recorded) return recorded;
     if (statement.name) return this.#definition(path, statement, own);
     return either([own, ...statement.values.map((value) => this.#value(path, statement, value))]);
   }

@@ -55,9 +55,22 @@ function firstError(cursor: TreeCursor): number {
   return cursor.startIndex;
 }
 
+/** On seeing `process`, tree-sitter starts Deno's Node layer, which takes longer than a whole plan. */
+function withoutNode<T>(start: () => T): T {
+  const process = Object.getOwnPropertyDescriptor(globalThis, "process");
+  if (process) {
+    Object.defineProperty(globalThis, "process", { value: undefined, configurable: true });
+  }
+  try {
+    return start();
+  } finally {
+    if (process) Object.defineProperty(globalThis, "process", process);
+  }
+}
+
 async function load(): Promise<Parse> {
   const wasm = await readWasm();
-  await Parser.init({ wasmBinary: wasm.runtime });
+  await withoutNode(() => Parser.init({ wasmBinary: wasm.runtime }));
   const language = await Language.load(wasm.python);
   const parser = new Parser().setLanguage(language);
   const copy = copier(language);

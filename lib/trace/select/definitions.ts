@@ -214,7 +214,7 @@ export class DefinitionComparer {
         !areClauses && !around.before.name && before.every((each) => each.dormant));
     for (const gap of gapsIn(pairs)) this.#gap(gap, pairs, around, dormant);
     for (const [old, now] of pairs) {
-      if (!old || !now) continue;
+      if (!old || !now || old.text !== 0 && old.text === now.text) continue;
       if (old.hash !== now.hash) {
         this.#sow(this.#seed(around, now.line, old, now), old.dormant, around);
       } else if (old.notes !== now.notes) {

@@ -28,7 +28,7 @@ function compareImports(
   const before: string[] = [];
   walkRecorded(recorded?.body ?? [], ({ imports, dormant, kind }) => {
     if (imports && !dormant) before.push(imports);
-    return kind !== "def";
+    return kind !== "def" && kind !== "class";
   });
   const after: string[] = [];
   const lines = new Map<string, number>();
@@ -36,7 +36,7 @@ function compareImports(
     const target = analysis.imports.target(module, statement);
     if (target) after.push(target);
     if (!lines.has(target)) lines.set(target, statement.line);
-    return statement.kind !== "def";
+    return !statement.name;
   });
   const sow = (target: string, written: readonly Fact[]) => {
     const origin = { path: module.path, line: lines.get(target) ?? 0, step: "state" } as const;
