@@ -12,17 +12,25 @@ import { runSession, type Session } from "./session.ts";
 /** Less work than this does not repay the start of another pytest. */
 const WORTH_A_JOB_MS = 250;
 
+function isRecording({ plugins }: SessionRequest): boolean {
+  return plugins?.folder !== undefined;
+}
+
 /** How many of the jobs that were asked for have anything to do. */
 function usefulJobs(request: SessionRequest): number {
   const { jobs = 1, selection, durations, passthrough = [] } = request;
   if (request.interactive || startsDebugger(passthrough) || isEmpty(selection)) return 1;
-  const open = selection.whole || selection.named?.length || selection.recollect?.length;
-  const known = selection.share?.test_ids ?? (open ? undefined : selection.exact);
+  const open = selection.whole || selection.named?.length;
+  const known = selection.share?.test_ids ?? (open ? undefined : selection.exact ?? []);
   if (known === undefined) return jobs;
+  // A file that is collected again adds few tests, unless the trace knows none of them.
+  const files = new Set(known.map(fileOf));
+  const unknownFiles = (selection.share ? [] : selection.recollect ?? [])
+    .filter(({ path, spared_test_ids }) => spared_test_ids.length === 0 && !files.has(path)).length;
   const totalMs = known.reduce((sum, id) => sum + (durations?.get(id) ?? Infinity), 0);
   // A recording's passes must agree on their parts, whatever the durations have become.
-  const worth = request.plugins ? jobs : Math.ceil(totalMs / WORTH_A_JOB_MS);
-  return Math.max(1, Math.min(jobs, known.length, worth));
+  const worth = isRecording(request) ? jobs : Math.ceil(totalMs / WORTH_A_JOB_MS);
+  return Math.max(1, Math.min(jobs, known.length + unknownFiles, worth + unknownFiles));
 }
 
 /**
@@ -30,10 +38,10 @@ function usefulJobs(request: SessionRequest): number {
  * Without durations the parts are a guess, so a job goes on with the last files of the others.
  */
 function assignments(request: SessionRequest, offer: OfferedEvent, count: number): object[] {
-  const { durations, order, plugins } = request;
+  const { durations, order } = request;
   const parts = partition(offer.ids, count, durations, offer.groups);
   const timed = offer.ids.filter((id) => durations?.has(id)).length;
-  const repeatable = order || plugins || isShuffled(request) ||
+  const repeatable = order || isRecording(request) || isShuffled(request) ||
     Object.keys(offer.groups).length > 0;
   if (repeatable || timed > offer.ids.length / 2) {
     return parts.map(({ testIds }) => ({ ids: testIds }));

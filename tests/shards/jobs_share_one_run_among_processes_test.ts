@@ -78,10 +78,11 @@ Deno.test("more jobs than tests pass, and a quick exact selection takes one proc
   using project = new Project({ "test_x.py": "def test_a(): pass", "test_y.py": PASSING });
   assertStatus(await runInJobs(project, { named: ["test_x.py"] }), "PASS");
   const exact = ["test_y.py::test_a", "test_y.py::test_b"];
-  const run = await runInJobs(project, { exact }, {
-    durations: new Map(exact.map((id) => [id, 1])),
-  });
-  assertEquals(run.started, [exact]);
+  const traced = { durations: new Map(exact.map((id) => [id, 1])), plugins: { modules: {} } };
+  const again = (path) => ({ exact, recollect: [{ path, spared_test_ids: [] }] });
+  assertEquals((await runInJobs(project, again("test_y.py"), traced)).started, [exact]);
+  // Nothing says how long a new file takes.
+  assertEquals((await runInJobs(project, again("test_x.py"), traced)).started.length, 2);
 });
 
 Deno.test("test --jobs names every job's failures, and -x stops them all", async () => {
