@@ -1,7 +1,7 @@
 import { parseHandWritten } from "../document/parse.ts";
 import { seal } from "../document/seal.ts";
 import { compareText, sortedSet } from "../document/sets.ts";
-import type { RunnerSettings } from "./runner_settings.ts";
+import { normalRunner } from "./runner_settings.ts";
 import {
   type Campaign,
   DEFAULT_POLICY_PATH,
@@ -37,18 +37,6 @@ export async function parsePolicy(
       .sort((a, b) => compareText(a.campaign_id, b.campaign_id)),
     ...runner && Object.keys(runner).length > 0 && { runner: normalRunner(runner) },
   }, "policy_hash");
-}
-
-function normalRunner(runner: RunnerSettings): RunnerSettings {
-  const { secret_variables, trace_variables, env } = runner;
-  return {
-    ...runner,
-    ...secret_variables && { secret_variables: sortedSet(secret_variables) },
-    ...trace_variables && { trace_variables: sortedSet(trace_variables) },
-    // The hash ignores the order of keys, but a plan's bytes would not.
-    ...env &&
-      { env: Object.fromEntries(Object.entries(env).sort(([a], [b]) => compareText(a, b))) },
-  };
 }
 
 function normalRule(rule: RuleDocument): Rule {

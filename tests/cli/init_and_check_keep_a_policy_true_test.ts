@@ -19,6 +19,8 @@ Deno.test("the policy that init writes has no findings, and catches a breaking e
   const check = await project.cli(["check"]);
   assertEquals(check.code, 0, check.stderr);
   await project.commit();
+  const first = await project.cli(["test"]);
+  assertEquals(first.code, 0, first.stderr);
   project.write({ "src/shop.py": "PRICE = 22\n" });
   const { code, stderr } = await project.cli(["test"]);
   assertEquals(code, 1, stderr);
