@@ -11,7 +11,8 @@ def _start_tracer(token: str, folder: str) -> None:
         os.environ["PYTHONPATH"] = os.pathsep.join(kept)
     sys.path.insert(0, folder)
     try:
-        if sys.version_info >= (3, 10):
+        # A child process may be an older Python than pytest is.
+        if sys.version_info >= (3, 10):  # noqa: UP036
             import tevprober_tracer
 
             tevprober_tracer.start(token)

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import sys
+from contextlib import suppress
+from functools import wraps
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import tevprober_log as log
 import tevprober_names as names
@@ -15,7 +18,15 @@ from tevprober_places import PROJECT, owner_of
 # Django applies these to the whole process as it starts.
 _PROCESS_SETTINGS = frozenset({"TIME_ZONE", "LOGGING", "LOGGING_CONFIG", "INSTALLED_APPS"})
 
+# pytest-django gives these to every test.
+_AMBIENT_FIXTURES = frozenset({"django_test_environment", "django_db_blocker", "_django_db_marker"})
+
 _settings_files: list[str] = []
+
+
+def shows_use(fixture: str) -> bool:
+    """Whether having a plugin's fixture means using its library. Private ones go to every test."""
+    return fixture not in _AMBIENT_FIXTURES and (not fixture.startswith("_") or "db" in fixture)
 
 
 def _file_of(module: object) -> str | None:
@@ -33,6 +44,8 @@ def _follow_settings(conf: Any) -> None:
 
     def loaded(self: object, module: str) -> None:
         load(self, module)
+        # A child such as `python -m django` uses the library with no import that can be read.
+        log.note("plugin fixture", "settings")
         if path := _file_of(module):
             _settings_files.append(path)
             for name in dir(conf.global_settings):
@@ -66,18 +79,61 @@ def _follow_templates(cached: Any) -> None:
         # Every place where it could be, for a new file in an earlier one takes over.
         for origin in self.get_template_sources(name):
             note_path("read", origin.name)
+        _note_tag_libraries(self.engine)
         return get(self, name, *args, **kwargs)
 
     cached.Loader.get_template = get_template
 
 
+def _note_tag_libraries(engine: Any) -> None:
+    for module in (*getattr(engine, "libraries", {}).values(), *getattr(engine, "builtins", ())):
+        if path := _file_of(module):
+            log.note("name", path, "register")
+            log.note("name", path, "__spec__")
+
+
+def _follow_tag_libraries(engines: Any) -> None:
+    """An engine loads them all once, for whoever compiles or renders a template later."""
+    render = engines.Template.render
+
+    def read(engine: Any) -> object:
+        _note_tag_libraries(engine)
+        return vars(engine)["template_libraries"]
+
+    def write(engine: Any, value: object) -> None:
+        vars(engine)["template_libraries"] = value
+
+    @wraps(render)
+    def rendered(self: Any, *args: Any, **kwargs: Any) -> object:
+        _note_tag_libraries(getattr(self, "engine", None))
+        return render(self, *args, **kwargs)
+
+    engines.Engine.template_libraries = property(read, write)
+    engines.Template.render = rendered
+
+
+def _url_files(resolver: Any) -> set[str]:
+    """The project's modules that hold a resolver's patterns, and those that they include."""
+    included = [each for each in resolver.url_patterns if hasattr(each, "urlconf_name")]
+    own = _file_of(resolver.urlconf_module)
+    return {path for each in included for path in _url_files(each)} | ({own} if own else set())
+
+
 def _follow_urls(resolvers: Any) -> None:
     get = resolvers._get_cached_resolver
+    files: WeakKeyDictionary[object, list[str]] = WeakKeyDictionary()
 
     def get_resolver(urlconf: object = None) -> object:
         resolver = get(urlconf)
         if path := _file_of(resolver.urlconf_module):
             log.note("name", path, "__dict__")
+            log.note("name", path, "__spec__")
+        if resolver not in files:
+            # Whatever is wrong with the patterns is for Django to report, when it needs them.
+            with suppress(Exception):
+                files[resolver] = sorted(_url_files(resolver))
+        for path in files.get(resolver, ()):
+            log.note("name", path, "urlpatterns")
         return resolver
 
     get_resolver.__dict__.update(cache_clear=get.cache_clear, cache_info=get.cache_info)
@@ -86,6 +142,7 @@ def _follow_urls(resolvers: Any) -> None:
 
 _FOLLOWERS = {
     "django.conf": _follow_settings,
+    "django.template.engine": _follow_tag_libraries,
     "django.template.loaders.cached": _follow_templates,
     "django.urls.resolvers": _follow_urls,
 }

@@ -17,6 +17,7 @@ try:
     import tevprober_log as log
     import tevprober_state as state
     import tevprober_tracer as tracer
+    from tevprober_django import shows_use
     from tevprober_files import MissingModules
     from tevprober_places import installed_part
 finally:
@@ -87,10 +88,12 @@ class Recorder:
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, Any, None]:
         name = fixturedef.argname
         key = f"{fixturedef.baseid}::{name}"
-        scope = None if request.scope == "function" else frames.begin("fixture", key)
+        # Outside a class, a fixture of class scope lasts for one test too.
+        scope = None if isinstance(request.node, pytest.Item) else frames.begin("fixture", key)
         before = set(_requested(request)) if scope is not None else set()
-        # A plugin's private fixtures are given to every test, whether it uses the library or not.
-        if _is_plugins(fixturedef) and (not name.startswith("_") or "db" in name):
+        # The imports of a doctest, or of a test that is not Python, cannot be read from its source.
+        is_opaque = scope is None and not isinstance(request.node, pytest.Function)
+        if _is_plugins(fixturedef) and (is_opaque or shows_use(name)):
             log.note("plugin fixture", name)
         yield
         if scope is None:

@@ -78,6 +78,9 @@ def _attribute(owner: Any, name: str) -> object:
                     return found.__get__(owner)
                 except AttributeError:
                     break
+            # A model's field or relation stands for a value that the instance holds.
+            if not _is_class(owner) and type(found).__module__.startswith("django.db.models."):
+                break
             return found
     return _MISSING
 

@@ -1,0 +1,44 @@
+import { assertEquals } from "@std/assert";
+import { join } from "@std/path/join";
+import { parse } from "@std/toml";
+import { applyCase, recorded, runChanged } from "../support/cases.ts";
+import { lacks, REPOSITORY } from "../support/project.ts";
+
+const FOLDER = join(REPOSITORY, "fixtures", "django");
+
+function filesIn(folder: string): [string, string][] {
+  return [...Deno.readDirSync(join(FOLDER, "project", folder))].flatMap(({ name, isDirectory }) => {
+    if (/^(__pycache__|\.)/.test(name)) return [];
+    const path = join(folder, name);
+    if (isDirectory) return filesIn(path);
+    return [[path, Deno.readTextFileSync(join(FOLDER, "project", path))]];
+  });
+}
+
+Deno.test(
+  "one recording of a Django application serves",
+  { ignore: lacks("django") },
+  async (t) => {
+    using project = await recorded(Object.fromEntries(filesIn("")), "django");
+    project.env.PYTHONDONTWRITEBYTECODE = "1";
+    for (const each of parse(Deno.readTextFileSync(join(FOLDER, "cases.toml"))).case) {
+      await t.step(`a change to ${each.name}`, async () => {
+        await project.git("checkout", "-q", ".");
+        await project.git("clean", "-qfdx", "-e", ".tevprober");
+        applyCase(project, each);
+        const { report, stderr } = await runChanged(project);
+        const outcomes = new Map(
+          report.tests.map(({ test_id, outcome }) => [test_id.split("::").at(-1), outcome]),
+        );
+        assertEquals(
+          {
+            missed: each.breaks.filter((name) => !/failed|error/.test(outcomes.get(name) ?? "")),
+            needless: each.spares.filter((name) => outcomes.has(name)),
+          },
+          { missed: [], needless: [] },
+          stderr,
+        );
+      });
+    }
+  },
+);
