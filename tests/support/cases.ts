@@ -14,6 +14,10 @@ export interface Case {
   spares: string[];
   /** The change is one after which everything must run. */
   full?: boolean;
+  /** It acts on the whole process or session, so it cannot share a project with other cases. */
+  alone?: boolean;
+  /** The environments whose Python or pytest lacks what it uses. */
+  not_in?: string[];
 }
 
 export const TRACE_RULE = rule("traced", ["**"], [], { from_trace: true });
@@ -23,12 +27,17 @@ export function readCases(name: string): { base: Record<string, string>; case: C
 }
 
 /** A committed project under a trace rule, with its trace. */
-export async function recorded(files: Record<string, string>, environment = "lean", fields = {}) {
+export async function recorded(
+  files: Record<string, string>,
+  environment = "lean",
+  fields = {},
+  worstCode = 1,
+) {
   const project = new Project(files, environment);
   project.writePolicy({ rules: [TRACE_RULE], ...fields });
   await project.commit();
   const { code, stderr } = await project.cli(["record"]);
-  assertEquals([code <= 1, /Recorded \d+ test/.test(stderr)], [true, true], stderr);
+  assertEquals([code <= worstCode, /Recorded \d+ test/.test(stderr)], [true, true], stderr);
   return project;
 }
 
@@ -47,6 +56,28 @@ export function applyCase(project: Project, each: Case): void {
   for (const path of each.delete ?? []) Deno.removeSync(project.path(path));
 }
 
+/** Makes a test that records, changes and runs a case in a project of its own. */
+export function testAlone(base, each: Case, environment: string, { spares = true, on = "" } = {}) {
+  Deno.test({ name: each.name + on, ignore: lacks(environment) }, async () => {
+    using project = await recorded({ ...base, ...each.files }, environment);
+    applyCase(project, each);
+    const { code, outcomes, report, stderr } = await runChanged(project);
+    // What breaks outside any test, or stops the run before its start, has no outcome.
+    const compiles = !stderr.includes("does not compile");
+    const missed = each.breaks.filter((id) =>
+      compiles && id.includes("::") ? !/failed|error/.test(outcomes.get(id) ?? "") : code === 0
+    );
+    assertEquals(missed, [], `These must run and fail\n${stderr}`);
+    if (!spares) return;
+    assertEquals(each.spares.filter((id) => outcomes.has(id)), [], `These must not run\n${stderr}`);
+    const mode = each.full ? "FULL" : each.spares.length > 0 ? "CAUSAL" : report.mode;
+    assertEquals(report.mode, mode, stderr);
+    if (each.breaks.every((id) => id.includes("::"))) {
+      assertEquals(report.status, each.breaks.length > 0 ? "FAIL" : "PASS", stderr);
+    }
+  });
+}
+
 /** Makes a test of each case in a file. Where lines are not followed, more may run. */
 export function testCases(
   name: string,
@@ -55,24 +86,6 @@ export function testCases(
 ): void {
   const { base, case: cases } = readCases(name);
   for (const each of cases.filter(({ breaks }) => spares || breaks.length > 0)) {
-    Deno.test({ name: each.name + on, ignore: lacks(environment) }, async () => {
-      using project = await recorded({ ...base, ...each.files }, environment);
-      applyCase(project, each);
-      const { outcomes, report, stderr } = await runChanged(project);
-      const missed = each.breaks.filter((id) => !/failed|error/.test(outcomes.get(id) ?? ""));
-      assertEquals(missed, [], `These must run and fail\n${stderr}`);
-      if (!spares) return;
-      assertEquals(
-        each.spares.filter((id) => outcomes.has(id)),
-        [],
-        `These must not run\n${stderr}`,
-      );
-      assertEquals(
-        report.mode,
-        each.full ? "FULL" : each.spares.length > 0 ? "CAUSAL" : report.mode,
-        stderr,
-      );
-      assertEquals(report.status, each.breaks.length > 0 ? "FAIL" : "PASS", stderr);
-    });
+    testAlone(base, each, environment, { spares, on });
   }
 }

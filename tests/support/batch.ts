@@ -1,0 +1,117 @@
+import { assertEquals } from "@std/assert";
+import { meetsFailure } from "../../lib/audit/score.ts";
+import { type Case, readCases, recorded, testAlone } from "./cases.ts";
+import { callLibrary, lacks, Project } from "./project.ts";
+
+type Files = Record<string, string>;
+
+const OWN = /^(shop|tests)\//;
+
+/** A case's project and change, with its two folders numbered so that it meets no other case. */
+function numbered(base: Files, each: Case, number: number) {
+  const rename = (text: string) => text.replace(/\b(shop|tests)\b/g, `$1${number}`);
+  const renamed = (files) =>
+    Object.fromEntries(
+      Object.entries(files).map(([path, text]) => [rename(path), text && rename(text)]),
+    );
+  const before = { "tests/__init__.py": "", ...base, ...each.files };
+  const change = { ...each.write };
+  for (const [path, find, replace] of each.edit ?? []) {
+    const parts = (change[path] ?? before[path]).split(find);
+    assertEquals(parts.length, 2, `${each.name}: ${path} must hold this once: ${find}`);
+    change[path] = parts.join(replace);
+  }
+  for (const path of each.delete ?? []) change[path] = null;
+  return { rename, before: renamed(before), change: renamed(change) };
+}
+
+async function failingIds(files: Record<string, string | null>, environment: string) {
+  const present = Object.entries(files).filter(([, text]) => text !== null);
+  using project = new Project(Object.fromEntries(present), environment);
+  const flags = ["-q", "-rfE", "--tb=no", "--assert=plain", "--continue-on-collection-errors"];
+  const { code, stdout, stderr } = await project.exec("pytest", flags);
+  assertEquals(code <= 1, true, stdout + stderr);
+  return [...stdout.matchAll(/^(?:FAILED|ERROR) (.+?)(?: - .*)?$/gm)].map(([, id]) => id);
+}
+
+/** Makes each change in turn, plans for it and takes it back, all in one process. */
+async function planEach(project: Project, steps: object[]) {
+  const { stdout, stderr } = await callLibrary(
+    project,
+    ["lib/cli/planning.ts", "lib/run/selection.ts", "lib/plan/explain.ts"],
+    `const put = (path, text) => {
+      if (text === null) return Deno.removeSync(path);
+      Deno.mkdirSync(path.replace(/[^/]*$/, ""), { recursive: true });
+      Deno.writeTextFileSync(path, text);
+    };
+    const plans = [];
+    for (const { before, change } of ${JSON.stringify(steps)}) {
+      for (const path in change) put(path, change[path]);
+      const plan = await lib.planFromFlags(root, lib.NO_PLAN_FLAGS);
+      plans.push({ mode: plan.mode, selection: lib.selectionOf(plan), why: lib.explainMode(plan) });
+      for (const path in change) put(path, before[path] ?? null);
+    }
+    return plans;`,
+  );
+  assertEquals(stdout.startsWith("["), true, stdout + stderr);
+  return JSON.parse(stdout);
+}
+
+/**
+ * Records many cases as one project, and plans each change by itself. Gives for each case what
+ * fails after it under plain pytest, and whether its plan runs a test or collects a file.
+ */
+export async function tryTogether(base: Files, cases: Case[], environment: string) {
+  const steps = cases.map((each, number) => numbered(base, each, number));
+  const files = Object.assign({}, ...steps.map(({ before }) => before));
+  const changed = Object.assign({}, files, ...steps.map(({ change }) => change));
+  const failing = await failingIds(changed, environment);
+  using project = await recorded(files, environment, {}, 0);
+  const plans = await planEach(project, steps);
+  return steps.map(({ rename }, number) => {
+    const { mode, selection, why } = plans[number];
+    const folder = new RegExp(`^(shop|tests)${number}\\b`);
+    return {
+      mode,
+      why: why.join("\n"),
+      failed: failing.filter((id) => folder.test(id))
+        .map((id) => id.replace(new RegExp(`\\b(shop|tests)${number}\\b`, "g"), "$1")),
+      runs(id: string): boolean {
+        const [tests, collectors] = id.includes("::") ? [[rename(id)], []] : [[], [rename(id)]];
+        return meetsFailure(selection, { tests, collectors, session: false });
+      },
+    };
+  });
+}
+
+function needsOwnProject({ alone, files, write }: Case): boolean {
+  return alone || Object.keys({ ...files, ...write }).some((path) => !OWN.test(path));
+}
+
+/**
+ * Makes a test of each case in a file, with one recording for all that can share a project.
+ * CASES_ENVIRONMENT names another Python environment to try them in.
+ */
+export function testTogether(name: string, usual: string, { spares = true, on = "" } = {}): void {
+  const environment = Deno.env.get("CASES_ENVIRONMENT") ?? usual;
+  const { base, case: all } = readCases(name);
+  const cases = all.filter(({ breaks, not_in }) =>
+    (spares || breaks.length > 0) && !not_in?.includes(environment)
+  );
+  const together = cases.filter((each) => !needsOwnProject(each));
+  let results;
+  together.forEach((each, number) => {
+    Deno.test({ name: each.name + on, ignore: lacks(environment) }, async () => {
+      results ??= tryTogether(base, together, environment);
+      const { mode, why, failed, runs } = (await results)[number];
+      assertEquals(each.breaks.filter((id) => !failed.includes(id)), [], "These must fail");
+      assertEquals(failed.filter((id) => !runs(id)), [], `These must run\n${why}`);
+      if (!spares) return;
+      assertEquals(each.spares.filter(runs), [], `These must not run\n${why}`);
+      if (each.full) assertEquals(mode, "FULL", why);
+    });
+  });
+  for (const each of cases.filter(needsOwnProject)) {
+    testAlone(base, each, environment, { spares, on });
+  }
+}
