@@ -4,7 +4,7 @@ import { type Index, shortId, type TraceContent } from "../trace/format/model.ts
 import { type Analysis, analysisOf } from "../trace/meaning/analysis.ts";
 import { ModuleFinder } from "../trace/meaning/modules.ts";
 import { watchedIds } from "../trace/observe.ts";
-import { folderOf, foldersAbove, inside, isPython } from "../trace/paths.ts";
+import { folderOf, foldersOf, inside, isPython } from "../trace/paths.ts";
 import type { Module } from "../trace/python/module.ts";
 import type { Sources } from "../trace/sources.ts";
 import { buildContent } from "./build.ts";
@@ -32,7 +32,10 @@ export function analyse(
     source: sources.module,
     recorded: () => undefined,
   };
-  return analysisOf(project, (unit) => ledger.executed.has(unit));
+  return analysisOf(
+    project,
+    (path, unit) => !ledger.modules.has(path) || ledger.executed.has(unit),
+  );
 }
 
 /** The modules whose code ran. */
@@ -42,13 +45,14 @@ export function modulesOf(ledger: Ledger, sources: Sources): Module[] {
 
 /** The paths that tests used, or would use if they appeared, and that the tree does not cover. */
 function pathsToWatch(files: ReadonlyMap<string, string>, ledger: Ledger): string[] {
-  const folders = new Set([...files.keys()].flatMap(foldersAbove));
+  const folders = foldersOf(files.keys()).add("");
   const wanted = [...ledger.missing].filter((name) => name.includes(".")).flatMap((name) =>
     [...ledger.roots].map((root) => `${inside(root, name.replaceAll(".", "/"))}.py`)
       .filter((path) => folders.has(folderOf(path)))
   );
   return sortedSet([...ledger.used, ...wanted]).filter((path) =>
-    !files.has(path) && !folders.has(path.replace(/\/$/, "")) &&
+    // The root always holds what differs from one checkout to the next, such as caches.
+    !files.has(path) && !folders.has(path) && path !== "/" &&
     !/(^|\/)\.(git|tevprober)(\/|$)/.test(path)
   );
 }
@@ -79,7 +83,7 @@ export async function assemble(
     ),
     always: drafts.flatMap(({ always }, number) => always ? [[number, always] as const] : []),
     tree: sortedSet(files.keys()).map((path) => [path, shortId(files.get(path)!)]),
-    watched: await watchedIds(tree.root, pathsToWatch(files, ledger)),
+    watched: await watchedIds({ root: tree.root, files }, pathsToWatch(files, ledger)),
     modules: [...roles.keys()],
     collected: sortedSet(ledger.collected),
     uncollected: sortedSet(ledger.uncollected),

@@ -12,6 +12,7 @@ import type {
   TraceContent,
 } from "../trace/format/model.ts";
 import type { Analysis } from "../trace/meaning/analysis.ts";
+import { sharedAttributesOf } from "../trace/meaning/effects.ts";
 import { isCollected, moduleEffects } from "../trace/meaning/units.ts";
 import { isConftest } from "../trace/paths.ts";
 import { type Module, type Statement, walk } from "../trace/python/module.ts";
@@ -86,6 +87,17 @@ class Indexer {
     return this.#sets.intern(distinct(numbers.filter((number) => number >= 0)));
   }
 
+  /** The attributes that a function was seen to change only on objects that did not last. */
+  #passingAttributes({ kind, body }: Statement): Fact[] {
+    const [passing, lasting] = [new Set<Fact>(), new Set<Fact>()];
+    walk(kind === "def" ? body : [], (each) => {
+      if (!this.#ran.has(each) && !this.#ledger.carried.has(each)) return;
+      const found = this.#ledger.stored.has(each) ? lasting : passing;
+      for (const fact of sharedAttributesOf(each)) found.add(fact);
+    });
+    return [...passing].filter((fact) => !lasting.has(fact));
+  }
+
   #statement(module: Module, statement: Statement): Recorded {
     const { path } = module;
     const { effects, imports } = this.#analysis;
@@ -102,10 +114,12 @@ class Indexer {
     );
     const unit = this.#ledger.units.get(statement);
     if (unit) this.#reaches.set(unit, ran);
-    const writes = atImport || ran.length === 0 ? [] : distinct([
-      ...effects.writesInFunction(path, statement),
-      ...this.#ledger.stored.get(statement) ?? [],
-    ]);
+    const writes = ran.length === 0 ? [] : distinct(
+      atImport ? this.#passingAttributes(statement) : [
+        ...effects.writesInFunction(path, statement),
+        ...this.#ledger.stored.get(statement) ?? [],
+      ],
+    );
     const isUniform = (each: Recorded): boolean =>
       (each.ran === ran || each.kind === "silent") && each.writes.length === 0 && !each.imports &&
       each.body.every(isUniform) && each.clauses.every(isUniform);

@@ -30,7 +30,7 @@ export type Entry =
     readonly name: string;
     readonly atoms: readonly Atom[];
   }
-  /** Facts that only one of the passes can see. */
+  /** Facts in which the passes can differ without any work being done once. */
   | { readonly kind: "aside"; readonly atoms: readonly Atom[] }
   | {
     readonly kind: "write";
@@ -150,6 +150,8 @@ export class Glossary {
       case "exists":
       case "list":
         return this.#path(kind, first);
+      case "below":
+        return this.#facts(facts.below(first));
       case "write":
         ledger.written.add(first);
         return { kind, writes: [facts.content(first), facts.existence(first)] };
@@ -159,7 +161,7 @@ export class Glossary {
       case "variable":
         return this.#facts(facts.variable(first));
       case "fixture":
-        return this.#facts(facts.fixture(first));
+        return { kind: "aside", atoms: [ledger.fact(facts.fixture(first))] };
       case "plugin fixture":
         return this.#facts(facts.LIBRARIES);
       case "displaced":

@@ -4,10 +4,11 @@ import type { Fact } from "../trace/facts.ts";
 import type { Role } from "../trace/format/model.ts";
 import type { Analysis } from "../trace/meaning/analysis.ts";
 import { storesOf } from "../trace/meaning/effects.ts";
-import { isCollected, linkOf, unitWrites } from "../trace/meaning/units.ts";
+import { FOR_EFFECTS } from "../trace/meaning/imports.ts";
+import { isCollected, likelyEffects, linkOf, unitWrites } from "../trace/meaning/units.ts";
 import { baseOf, isConftest } from "../trace/paths.ts";
-import { type Module, type Statement, walk } from "../trace/python/module.ts";
-import type { Atom, Draft, Ledger } from "./ledger.ts";
+import { enclosing, type Module, type Statement, walk } from "../trace/python/module.ts";
+import type { Atom, Draft, Ledger, Located } from "./ledger.ts";
 import type { Reads } from "./reads.ts";
 
 const TEST_FILE = /^tests?(_.*)?\.py$|_tests?\.py$/;
@@ -27,6 +28,18 @@ export function rolesOf(ledger: Ledger, { project, imports }: Analysis): Map<str
     return TEST_FILE.test(baseOf(path)) && !imported.has(path) ? "tests" : "shared";
   };
   return new Map(paths.map((path) => [path, roleOf(path)]));
+}
+
+/** The attributes that a class statement binds, or that work whose result is shared gave its objects. */
+function sharedBy(unit: Statement | undefined, work: readonly (Located | Fact)[]): Fact[] {
+  const isField = unit?.kind === "plain" && unit.literal !== "scalar" && enclosing(unit);
+  const names = new Set(isField ? unit.uses.binds : []);
+  for (const located of work) {
+    for (const store of typeof located === "number" ? [] : located.statement.uses.stores) {
+      if (store.how === "attribute" && store.key !== undefined) names.add(store.key);
+    }
+  }
+  return [...names].map(facts.sharedAttribute);
 }
 
 /** What statements were seen to write, where the tracer saw more exactly than syntax can say. */
@@ -61,6 +74,8 @@ export class Linker {
   readonly #roles: ReadonlyMap<string, Role>;
   readonly #reads: Reads;
   readonly #seen: SeenWrites;
+  /** The files that imports which did not run would load. */
+  readonly #wanted = new Set<string>();
   readonly #beneath = new Map<Atom, readonly Fact[]>();
 
   constructor(ledger: Ledger, analysis: Analysis, roles: ReadonlyMap<string, Role>, reads: Reads) {
@@ -98,13 +113,23 @@ export class Linker {
       return false;
     });
     const unit = ledger.unit(path, statement);
-    for (const atom of new Set(unit.atoms)) unit.write(this.#writesOf(atom));
+    const atoms = [...new Set(unit.atoms)];
+    for (const atom of atoms) unit.write(this.#writesOf(atom));
     unit.write(unitWrites(effects, path, role, statement));
     unit.write(effects.writesBeneath(path, statement), unit.rekeys);
     const read = ledger.executed.has(statement)
       ? [...this.#reads.of(path, statement, isCollected(role))]
       : [];
     if (parent && !parent.name) read.push(linkOf(path, parent));
+    read.push(...sharedBy(statement, atoms.map((atom) => ledger.atoms[atom]!)));
+    if (isCollected(role) && (kind === "class" || /^test/i.test(statement.imported?.as ?? ""))) {
+      read.push(facts.SHOWS_CLASS);
+    }
+    const target = this.#analysis.imports.target(this.#analysis.project.source(path)!, statement);
+    if (target && target !== FOR_EFFECTS && !ledger.executed.has(statement)) {
+      this.#wanted.add(target);
+      unit.write([facts.UNLOADED, facts.loads(path)]);
+    }
     if (kind === "class") {
       read.push(linkOf(path, statement));
       if (effects.names.openness(path, statement)) read.push(facts.REFLECTS);
@@ -163,6 +188,22 @@ export class Linker {
     }
   }
 
+  /** What would come of importing the modules that never were, in the packages that were. */
+  #linkUnloaded(): void {
+    const { project: { finder, source }, effects, imports } = this.#analysis;
+    const isLoaded = (path: string) => this.#ledger.modules.get(path) === true;
+    const inPackages = [...finder.files].filter((path) =>
+      baseOf(path) !== "__main__.py" && !TEST_FILE.test(baseOf(path)) &&
+      finder.packagesOf(path).some(isLoaded)
+    );
+    const context = this.#ledger.context("import");
+    context.add([this.#ledger.fact(facts.UNLOADED)]);
+    for (const path of imports.closure([...this.#wanted, ...inPackages])) {
+      const module = !isLoaded(path) && source(path);
+      if (module) context.write(likelyEffects(effects, module));
+    }
+  }
+
   /** Links everything. */
   link(): void {
     const ledger = this.#ledger;
@@ -178,7 +219,13 @@ export class Linker {
         ledger.context("import", path).write([...facts.binding(path, "*"), facts.loads(path)]);
       }
     }
+    this.#linkUnloaded();
     for (const draft of ledger.others.values()) {
+      if (draft.kind === "fixture") {
+        draft.add(
+          sharedBy(undefined, draft.atoms.map((atom) => ledger.atoms[atom]!)).map(ledger.fact),
+        );
+      }
       if (draft.kind === "session") draft.writes.add(facts.PROCESS);
       if (draft.kind === "collector") {
         draft.write([facts.under(draft.path), facts.loads(draft.path)]);

@@ -1,8 +1,15 @@
 import * as facts from "../trace/facts.ts";
 import type { Fact } from "../trace/facts.ts";
 import { isCache } from "../trace/libraries.ts";
-import { type Effects, storesOf } from "../trace/meaning/effects.ts";
+import {
+  attributeOf,
+  type Effects,
+  fillsNewObject,
+  stateName,
+  storesOf,
+} from "../trace/meaning/effects.ts";
 import { enclosing, type Module, outermost, type Statement, walk } from "../trace/python/module.ts";
+import type { Reference } from "../trace/python/reference.ts";
 import type { Store } from "../trace/python/uses.ts";
 
 /** Where the tracer should look more closely in one file, by line. */
@@ -15,14 +22,8 @@ export interface Sites {
   readonly tables: string[];
 }
 
-const CONSTRUCTORS = /^__(init|new|post_init)__$/;
 /** How many calls of a site to follow in one test: state that is looked up before use, and other. */
 const [MEMO_CALLS, OTHER_CALLS] = [500, 3];
-
-/** The name by which code looks at what a store changes. */
-function stateName({ target, how, key }: Store): string {
-  return how === "attribute" && key !== undefined ? key : target.names.at(-1)!;
-}
 
 function firstRunning(definition: Statement): Statement | undefined {
   return definition.body.find(({ kind }) => kind !== "silent");
@@ -35,6 +36,15 @@ function cacheDecorator({ kind, uses }: Statement): string | undefined {
   return kind === "def" ? call?.callee.names.at(-1) : undefined;
 }
 
+/** The functions that a statement hands to a cache, by name or called in a lambda. */
+function cachedBy({ uses: { calls }, atImport, name }: Statement): Reference[] {
+  return calls.filter(({ callee }) => isCache(callee.names.at(-1)!)).flatMap((cache) => {
+    if (cache.given.length === 1) return cache.given;
+    const mayHaveLambda = cache.given.length === 0 && atImport && !name;
+    return mayHaveLambda ? calls.flatMap((call) => call === cache ? [] : call.callee) : [];
+  });
+}
+
 /** The places whose objects must be looked at while they run. */
 export function probeSites(module: Module): Sites {
   const sites: Sites = { probes: {}, stores: {}, tables: [] };
@@ -43,11 +53,8 @@ export function probeSites(module: Module): Sites {
     if (first) (sites.probes[first.line] ??= []).push([["self"], statement.name]);
     for (const store of statement.atImport ? [] : storesOf(statement)) {
       const { target: { root, names }, how } = store;
-      if (root === "global" || how === "rebind") continue;
-      const isNew = names.length === 1 && names[0] === "self" && how === "attribute" &&
-        CONSTRUCTORS.test(enclosing(statement)!.name);
-      const attribute = how === "attribute" || names.length > 1 ? stateName(store) : "";
-      if (!isNew) (sites.probes[statement.line] ??= []).push([names, attribute]);
+      if (root === "global" || how === "rebind" || fillsNewObject(statement, store)) continue;
+      (sites.probes[statement.line] ??= []).push([names, attributeOf(store)]);
     }
   });
   return sites;
@@ -115,10 +122,8 @@ export class StoreFinder {
   constructor(effects: Effects, modules: readonly Module[]) {
     this.#effects = effects;
     for (const { path, body } of modules) {
-      walk(body, ({ uses }) => {
-        for (const { callee, given } of uses.calls) {
-          if (given.length !== 1 || !isCache(callee.names.at(-1)!)) continue;
-          const [wrapped] = given as [typeof callee];
+      walk(body, (statement) => {
+        for (const wrapped of cachedBy(statement)) {
           this.#wrapped.add(facts.attribute(wrapped.names.at(-1)!));
           if (wrapped.root === "global") {
             this.#wrapped.add(effects.names.resolve(path, wrapped).meaning.holds[0] ?? 0);
@@ -132,6 +137,8 @@ export class StoreFinder {
   cacheOf(path: string, definition: Statement): Fact[] {
     const { name } = definition;
     const owner = enclosing(definition);
+    // An abstract class remembers its answer for each other class.
+    if (name === "__subclasshook__") return facts.binding(path, outermost(definition).name);
     const decorator = cacheDecorator(definition);
     const wrapped = this.#wrapped.has(owner ? facts.attribute(name) : facts.name(path, name));
     if (decorator ? decorator.endsWith("property") && !decorator.includes("class") : !wrapped) {

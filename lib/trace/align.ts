@@ -40,6 +40,40 @@ function commonPlaces(before: readonly number[], after: readonly number[]): [num
   return common.reverse();
 }
 
+/** Whether the statements between two places of a module leave a moved one's meaning alone. */
+function crossesFreely(between: readonly Pair[], moved: Statement): boolean {
+  const clashes = (a: Statement, b: Statement) =>
+    a.uses.binds.some((name) =>
+      name === "*" || b.uses.binds.includes(name) || b.uses.reads.includes(name)
+    );
+  return between.every(([before, after]) =>
+    (!before || before.kind === "import" || before.plain) &&
+    (!after || after.kind === "import" || after.kind === "def" && after.uses.calls.length === 0) &&
+    (!after || after === moved || !clashes(after, moved) && !clashes(moved, after))
+  );
+}
+
+/** Pairs each import or function that only moved among its like, in its old place. */
+function withMoves(pairs: Pair[], old: readonly number[], now: readonly number[]): Pair[] {
+  const [removed, inserted] = [new Map<number, number>(), new Map<number, number>()];
+  let [from, to] = [0, 0];
+  pairs.forEach(([before, after], place) => {
+    if (before && !after) removed.set(old[from]!, place);
+    if (after && !before) inserted.set(now[to]!, place);
+    [from, to] = [from + (before ? 1 : 0), to + (after ? 1 : 0)];
+  });
+  const result: (Pair | undefined)[] = [...pairs];
+  for (const [key, source] of removed) {
+    const target = inserted.get(key);
+    if (target === undefined) continue;
+    const moved = pairs[target]![1]!;
+    const between = pairs.slice(Math.min(source, target), Math.max(source, target) + 1);
+    if (!crossesFreely(between, moved)) continue;
+    [result[source], result[target]] = [[pairs[source]![0], moved], undefined];
+  }
+  return result.flatMap((pair) => pair ? [pair] : []);
+}
+
 /**
  * Pairs the statements of one block, then and now: definitions by name and the rest by fingerprint.
  * Where both differ, those that were removed come before those that took their place.
@@ -66,7 +100,7 @@ export function align(before: readonly Recorded[], after: readonly Statement[]):
   for (let place = 0; place < head; place++) match(place, place);
   for (const [a, b] of commonPlaces(middle(old), middle(now))) match(a + head, b + head);
   for (let left = tail; left >= 0; left--) match(old.length - left, now.length - left);
-  return pairs;
+  return after[0]?.parent ? pairs : withMoves(pairs, old, now);
 }
 
 /** Calls `visit` with some recorded statements and all inside them, except where it returns false. */

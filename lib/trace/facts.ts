@@ -30,6 +30,8 @@ export const absentEntry = (path: string, table: string): Fact =>
 export const anyEntry = (path: string, table: string): Fact => fingerprint("table", path, table);
 /** An attribute of any object, known by its spelling alone. */
 export const attribute = (text: string): Fact => fingerprint("attribute", text);
+/** An attribute that an object was given while it was made to be shared, by its spelling. */
+export const sharedAttribute = (text: string): Fact => fingerprint("shared", text);
 /** A function or method that is handled as an object, not just called. */
 export const handled = (text: string): Fact => fingerprint("handled", text);
 /** A file's bytes. */
@@ -38,6 +40,8 @@ export const content = (path: string): Fact => fingerprint("content", path);
 export const existence = (path: string): Fact => fingerprint("exists", path);
 /** The names in a folder. */
 export const listing = (path: string): Fact => fingerprint("listing", path);
+/** Every file below a folder. */
+export const below = (path: string): Fact => fingerprint("below", path);
 /** That a module cannot be imported. */
 export const missing = (module: string): Fact => fingerprint("missing", module);
 /** An environment variable. */
@@ -58,6 +62,10 @@ export const LIBRARIES: Fact = fingerprint("libraries");
 export const REFLECTS: Fact = fingerprint("reflects");
 /** Read by code that may look at docstrings, signatures or annotations. */
 export const INTROSPECTS: Fact = fingerprint("introspects");
+/** Read by the statements that show pytest a class, in which it may find more tests. */
+export const SHOWS_CLASS: Fact = fingerprint("shows class");
+/** That the modules which were never imported stay so. */
+export const UNLOADED: Fact = fingerprint("unloaded");
 /** Read by code that looks at line numbers. */
 export const LINE_NUMBERS: Fact = fingerprint("line numbers");
 /** Read by whatever could not be followed to its end. It counts as changed in every plan. */

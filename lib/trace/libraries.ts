@@ -53,7 +53,9 @@ const MUTATORS = new RegExp(
     "sort|reverse|connect|disconnect|reset|configure|subscribe)(_|[A-Z]|left$|item$|default$|$)",
 );
 
-const CACHES = /cache|memo|lazy|once|singleton/i;
+const CACHES = /cache|memo|lazy|once|singleton|^defaultdict$/i;
+
+const IMPORTERS = pattern("importlib\\.import_module builtins\\.__import__ .*\\.import_string");
 
 /** Whether a library can hold state of its own that other tests then feel. */
 export function keepsRegistries(library: string, standard: ReadonlySet<string>): boolean {
@@ -77,6 +79,8 @@ export const isHarmless = (library: string): boolean => HARMLESS_CALLS.test(libr
 export const returnsShared = (library: string): boolean => SHARED_OBJECTS.test(library);
 /** Whether this decorator or base never looks at a definition's members or notes. */
 export const isTransparent = (library: string): boolean => TRANSPARENT.test(library);
+/** Whether this imports a module that a value names. */
+export const importsByName = (library: string): boolean => IMPORTERS.test(library);
 /** Whether a method's name says that it changes its object. */
 export const isMutator = (method: string): boolean => MUTATORS.test(method);
 /** Whether a name says that it keeps results. */

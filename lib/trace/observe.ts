@@ -4,7 +4,7 @@ import { digest } from "../document/seal.ts";
 import { join } from "../io/path.ts";
 import { statOrNull } from "../io/read.ts";
 import { shortId, type Trace } from "./format/model.ts";
-import { isPython } from "./paths.ts";
+import { foldersOf, isPython } from "./paths.ts";
 import type { Module, Unparsable } from "./python/module.ts";
 
 /** A trace, with the project as it is now. This is all that planning needs of the disk. */
@@ -16,7 +16,11 @@ export interface Observation {
   analysed(path: string): Module | Unparsable;
 }
 
-async function watchedId(root: string, path: string): Promise<string> {
+async function watchedId(
+  root: string,
+  path: string,
+  seen: () => ReadonlySet<string>,
+): Promise<string> {
   const place = join(root, path);
   const info = statOrNull(place);
   if (!info) return "";
@@ -25,17 +29,24 @@ async function watchedId(root: string, path: string): Promise<string> {
     return content ? shortId(await snapshotValue(content, "SHA-1")) : "special";
   }
   if (!path.endsWith("/")) return "folder";
-  const names = Array.from(Deno.readDirSync(place), ({ name }) => name);
-  return shortId(await digest(names.filter((name) => name !== "__pycache__").sort().join("/")));
+  const names = Array.from(Deno.readDirSync(place), ({ name }) => name)
+    .filter((name) => name !== "__pycache__" && !seen().has(path + name));
+  if (names.length === 0 && seen().has(path.slice(0, -1))) return "";
+  return shortId(await digest(names.sort().join("/")));
 }
 
-/** The short ids of paths that git does not see; "" where there is nothing. A listing ends in `/`. */
+/**
+ * The short ids of paths that git does not see; "" where there is nothing. A listing ends in `/`,
+ * and covers the names in it that git does not see.
+ */
 export async function watchedIds(
-  root: string,
+  { root, files }: Pick<Tree, "root" | "files">,
   paths: readonly string[],
 ): Promise<[string, string][]> {
+  let all: ReadonlySet<string> | undefined;
+  const seen = () => all ??= new Set([...files.keys(), ...foldersOf(files.keys())]);
   const ids = new Map<string, string>();
-  await forEachFile(paths, async (path) => void ids.set(path, await watchedId(root, path)));
+  await forEachFile(paths, async (path) => void ids.set(path, await watchedId(root, path, seen)));
   return paths.map((path) => [path, ids.get(path)!]);
 }
 
@@ -58,7 +69,7 @@ export function differences(
 export async function observe(trace: Trace, tree: Tree): Promise<Observation> {
   const files = new Map(Array.from(tree.files, ([path, id]) => [path, shortId(id)]));
   const unseen = trace.index.watched.map(([path]) => path).filter((path) => !files.has(path));
-  for (const [path, id] of await watchedIds(tree.root, unseen)) if (id) files.set(path, id);
+  for (const [path, id] of await watchedIds(tree, unseen)) if (id) files.set(path, id);
   // What is written by the command that is now running is no change.
   for (const [path, id] of trace.index.tree) {
     if (!files.has(path) && tree.isOutput(path)) files.set(path, id);

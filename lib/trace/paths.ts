@@ -20,6 +20,13 @@ export function foldersAbove(path: string): string[] {
   return folders;
 }
 
+/** The folders above any of some paths, without the root. */
+export function foldersOf(paths: Iterable<string>): Set<string> {
+  const folders = new Set<string>();
+  for (let path of paths) while ((path = folderOf(path)) && !folders.has(path)) folders.add(path);
+  return folders;
+}
+
 /** Whether a file is Python source. */
 export function isPython(path: string): boolean {
   return path.endsWith(".py");

@@ -40,7 +40,11 @@ async function planEach(project: Project, steps: object[]) {
     project,
     ["lib/cli/planning.ts", "lib/run/selection.ts", "lib/plan/explain.ts"],
     `const put = (path, text) => {
-      if (text === null) return Deno.removeSync(path);
+      if (text === null) {
+        do Deno.removeSync(path);
+        while ((path = path.replace(/\\/?[^/]*$/, "")) && Deno.readDirSync(path).next().done);
+        return;
+      }
       Deno.mkdirSync(path.replace(/[^/]*$/, ""), { recursive: true });
       Deno.writeTextFileSync(path, text);
     };

@@ -7,13 +7,13 @@ import linecache
 import os
 import sys
 from collections.abc import Callable
+from stat import S_ISDIR
 from typing import Any
 
 import tevprober_log as log
-from tevprober_places import RUNNER, asker, module_of, project_paths
+from tevprober_places import PROJECT, RUNNER, asker, caller, module_of, project_paths
 
-_fspath, _fsdecode = os.fspath, os.fsdecode
-_frame_at = sys._getframe
+_fspath, _fsdecode, _stat = os.fspath, os.fsdecode, os.stat
 
 # What these read is no data: source for messages, and the versions of installed packages.
 _EXEMPT = ("linecache", "importlib.metadata", "importlib_metadata", "zipimport")
@@ -56,20 +56,36 @@ def note_path(kind: str, target: Any, exempt: tuple[str, ...] = _EXEMPT) -> None
 
 
 def _by_importer() -> bool:
-    return module_of(_frame_at(3)).startswith(_IMPORTERS)
+    return module_of(caller(3)).startswith(_IMPORTERS)
+
+
+def _is_folder(target: Any) -> bool:
+    try:
+        return S_ISDIR(_stat(target).st_mode)
+    except OSError:
+        return False
+
+
+def _on_callback(_: object) -> None:
+    """No tracer sees the code that runs inside another's callback."""
+    if asker() == PROJECT:
+        log.note("displaced")
 
 
 def _on_open(arguments: tuple[Any, ...]) -> None:
-    target, _, flags = arguments
+    target, mode, flags = arguments
     is_code = type(target) is str and target.endswith((".py", ".pyc"))
     # pkgutil.get_data reads through the importer too.
-    if is_code and _by_importer() and _frame_at(3).f_code.co_name != "get_data":
+    if is_code and _by_importer() and caller(3).f_code.co_name != "get_data":
         return
     access = (flags or 0) & (os.O_WRONLY | os.O_RDWR)
     if (access != os.O_WRONLY and not flags & os.O_TRUNC) or flags & os.O_APPEND:
         note_path("read", target)
     if access:
         note_path("write", target)
+    elif mode is None and _is_folder(target):
+        # What is then opened or listed through the descriptor has no path that can be seen.
+        note_path("below", target)
 
 
 def _on_list(arguments: tuple[Any, ...]) -> None:
@@ -91,7 +107,11 @@ def _on_use(arguments: tuple[Any, ...]) -> None:
 
 def _on_audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event in audit_handlers:
-        audit_handlers[event](arguments)
+        try:
+            audit_handlers[event](arguments)
+        except Exception:
+            # Raising here would fail the call that is only being watched.
+            log.note("displaced")
 
 
 class _Observed:
@@ -105,7 +125,7 @@ class _Observed:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         kind = self._kind
         if kind is None:
-            frame = _frame_at(1)
+            frame = caller(1)
             if frame.f_code.co_name in ("stat", "lstat") and frame.f_back:
                 frame = frame.f_back
             kind = "exists" if frame.f_code.co_name in _EXISTENCE else "read"
@@ -191,6 +211,8 @@ def start() -> None:
             "ctypes.dlopen": _on_use,
             "shutil.copyfile": _on_use,
             "os.link": _on_use,
+            "sys.setprofile": _on_callback,
+            "sys.settrace": _on_callback,
             "os.chdir": lambda arguments: note_path("exists", arguments[0]),
         }
     )

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import sys
 from importlib import import_module
 from types import ModuleType
 from typing import Any
 
 import tevprober_log as log
-from tevprober_places import RUNNER, asker
+from tevprober_places import RUNNER, asker, caller
 
 _get = object.__getattribute__
 
@@ -38,7 +37,7 @@ log.on_restart.append(_forget)
 
 def _note_read(path: str, name: str) -> bool:
     """Log a read if it counts, and say whether it did."""
-    frame = sys._getframe(2)
+    frame = caller(2)
     if frame.f_globals.get("__name__") in replaced_readers or asker() == RUNNER:
         return False
     if name == "__dict__" and frame.f_code.co_name in _BULK_READERS:

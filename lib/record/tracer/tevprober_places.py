@@ -101,11 +101,23 @@ def source_path(filename: str) -> str | None:
 def _owner(filename: str, module: str) -> str:
     if source_path(filename) is not None:
         return PROJECT
-    if module.partition(".")[0] in _RUNNER or module == "tevprober_hermetic":
+    is_plugin = module.startswith("tevprober_") and not filename.startswith(_TRACER)
+    if module.partition(".")[0] in _RUNNER or is_plugin:
         return LIBRARY if module in _FOR_TESTS else RUNNER
+    # As a decorator, a patch acts for a test while only pytest is beneath it.
+    if module == "unittest.mock":
+        return LIBRARY
     if installed_part(filename) is None and filename.startswith((_STANDARD, _TRACER, "<frozen")):
         return STANDARD
     return LIBRARY
+
+
+def caller(depth: int) -> FrameType:
+    """As sys._getframe, but the outermost frame where C code has called from no deeper."""
+    frame = sys._getframe(1)
+    for _ in range(depth):
+        frame = frame.f_back or frame
+    return frame
 
 
 def module_of(frame: FrameType) -> str:
@@ -121,7 +133,7 @@ def owner_of(frame: FrameType) -> str:
 
 def asker(exempt: tuple[str, ...] = ()) -> str:
     """Whose code called into the standard library. An `exempt` module on the way is the runner."""
-    frame: FrameType | None = sys._getframe(2)
+    frame: FrameType | None = caller(2)
     while frame is not None:
         if exempt and module_of(frame).startswith(exempt):
             return RUNNER

@@ -42,7 +42,10 @@ export interface Recorded {
   readonly ran: Members;
   readonly body: readonly Recorded[];
   readonly clauses: readonly Recorded[];
-  /** The state that it changes when a function runs it. */
+  /**
+   * The state that it changes when a function runs it. For a function at import, the attributes
+   * that it changes only on objects that no other test sees.
+   */
   readonly writes: readonly Fact[];
   /** Its context, if it belongs to an import; else -1. */
   readonly context: number;

@@ -11,7 +11,10 @@ export interface Analysis {
 }
 
 /** Starts an analysis. Where a recording says so, `ran` tells the statements at import that did. */
-export function analysisOf(project: Project, ran = (_: Statement): boolean => true): Analysis {
+export function analysisOf(
+  project: Project,
+  ran: (path: string, unit: Statement) => boolean = () => true,
+): Analysis {
   const effects = new Effects(project);
   return { project, effects, imports: new ImportGraph(project, effects, ran) };
 }

@@ -3,6 +3,7 @@ import type { Fact } from "../facts.ts";
 import type { Meaning } from "../format/model.ts";
 import {
   changesProcess,
+  importsByName,
   isCache,
   isHarmless,
   isMutator,
@@ -12,7 +13,7 @@ import {
   registers,
   returnsShared,
 } from "../libraries.ts";
-import { outermost, type Statement, walk } from "../python/module.ts";
+import { enclosing, outermost, type Statement, walk } from "../python/module.ts";
 import type { Reference } from "../python/reference.ts";
 import type { Call, Store } from "../python/uses.ts";
 import { Names, type Project } from "./names.ts";
@@ -38,6 +39,31 @@ export function storesOf({ uses }: Statement): (Store & { readonly call?: Call }
     }
   }
   return stores;
+}
+
+/** For each attribute that a statement sets or changes on some local object, that it may be shared. */
+export function sharedAttributesOf(statement: Statement): Fact[] {
+  return storesOf(statement).flatMap((store) => {
+    const name = store.target.root === "local" && !fillsNewObject(statement, store) &&
+      attributeOf(store);
+    return name ? facts.sharedAttribute(name) : [];
+  });
+}
+
+/** Whether a store sets an attribute of the object that its function constructs. */
+export function fillsNewObject(statement: Statement, { target: { names }, how }: Store): boolean {
+  return names.length === 1 && names[0] === "self" && how === "attribute" &&
+    /^__(init|new|post_init)__$/.test(enclosing(statement)!.name);
+}
+
+/** The name by which code looks at what a store changes. */
+export function stateName({ target, how, key }: Store): string {
+  return how === "attribute" && key !== undefined ? key : target.names.at(-1)!;
+}
+
+/** That name if it is an attribute's, and otherwise "". */
+export function attributeOf(store: Store): string {
+  return store.how === "attribute" || store.target.names.length > 1 ? stateName(store) : "";
 }
 
 /** Works out which state a statement can change, from its syntax and what its names stand for. */
@@ -135,6 +161,7 @@ export class Effects {
       return [...handed, ...changed];
     }
     if (/^builtins\.(exec|eval)$/.test(library)) return facts.binding(path, "*");
+    if (importsByName(library)) return [facts.UNLOADED];
     if (use === "value") return handed;
     if (use === "decorator") return registers(library, standard) ? [facts.LIBRARIES] : handed;
     if (keepsRegistries(library, standard)) return [facts.LIBRARIES, ...handed];

@@ -18,7 +18,7 @@ export class ImportGraph {
   constructor(
     project: Project,
     effects: Effects,
-    private readonly ran: (unit: Statement) => boolean,
+    private readonly ran: (path: string, unit: Statement) => boolean,
   ) {
     this.#project = project;
     this.#effects = effects;
@@ -47,7 +47,7 @@ export class ImportGraph {
         return kind !== "def";
       });
       walk(source?.body ?? [], (statement) => {
-        if (this.ran(statement)) found.push(this.target(source!, statement));
+        if (this.ran(path, statement)) found.push(this.target(source!, statement));
         return statement.kind !== "def";
       });
       return [...new Set(found)].filter((file) => file !== "" && file !== FOR_EFFECTS);

@@ -1,35 +1,35 @@
 import { entryOf } from "../../document/sets.ts";
-import { folderOf, foldersAbove, inside } from "../paths.ts";
+import { folderOf, foldersAbove, foldersOf, inside } from "../paths.ts";
 import type { Import } from "../python/scope.ts";
 
 /** Finds the project's modules as Python's import system would. A module is a path without `.py`. */
 export class ModuleFinder {
-  readonly #files: ReadonlySet<string>;
+  readonly files: ReadonlySet<string>;
   readonly #roots: readonly string[];
   readonly #tops = new Map<string, string | null>();
   #folders: ReadonlySet<string> | undefined;
 
   /** `files` are the project's Python files, and `roots` its folders on Python's path. */
   constructor(files: ReadonlySet<string>, roots: readonly string[]) {
-    this.#files = files;
+    this.files = files;
     this.#roots = roots;
   }
 
   /** A module's file. A namespace package has none. */
   fileOf(module: string): string | undefined {
-    return [inside(module, "__init__.py"), `${module}.py`].find((path) => this.#files.has(path));
+    return [inside(module, "__init__.py"), `${module}.py`].find((path) => this.files.has(path));
   }
 
   /** Whether there is such a module or package. */
   exists(module: string): boolean {
     if (this.fileOf(module) !== undefined) return true;
-    return (this.#folders ??= new Set([...this.#files].flatMap(foldersAbove))).has(module);
+    return (this.#folders ??= foldersOf(this.files).add("")).has(module);
   }
 
   #top(name: string, importer: string): string | null {
     // pytest puts the folder of a test file that is in no package first on the path.
     const sibling = inside(folderOf(importer), name);
-    const inPackage = this.#files.has(inside(folderOf(importer), "__init__.py"));
+    const inPackage = this.files.has(inside(folderOf(importer), "__init__.py"));
     if (!inPackage && this.fileOf(sibling) !== undefined) return sibling;
     return entryOf(this.#tops, name, () => {
       const candidates = this.#roots.map((root) => inside(root, name));
@@ -60,7 +60,7 @@ export class ModuleFinder {
   /** The files of the packages around a file, which Python imports before it. */
   packagesOf(path: string): string[] {
     const files = foldersAbove(path).map((folder) => inside(folder, "__init__.py"));
-    const end = files.findIndex((file) => !this.#files.has(file));
+    const end = files.findIndex((file) => !this.files.has(file));
     return files.slice(0, end < 0 ? undefined : end).filter((file) => file !== path);
   }
 

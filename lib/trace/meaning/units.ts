@@ -1,7 +1,7 @@
 import * as facts from "../facts.ts";
 import type { Fact } from "../facts.ts";
 import type { Role } from "../format/model.ts";
-import { folderOf, isConftest } from "../paths.ts";
+import { baseOf, folderOf, isConftest } from "../paths.ts";
 import { enclosing, type Module, type Statement, walk } from "../python/module.ts";
 import { plainString } from "../python/syntax.ts";
 import type { Effects } from "./effects.ts";
@@ -9,6 +9,9 @@ import { fixtureCall, isAutouse } from "./names.ts";
 
 /** Names that pytest or unittest look for in a file of tests. */
 const TEST_FILE_HOOKS = /^(pytest|set_?up|tear_?down|load_tests$|__test__$|\*$)/i;
+const PACKAGE_HOOKS = /^(set_?up|tear_?down)(_?module)?$/i;
+/** Names through which Python finds a module's other names. */
+const MODULE_HOOKS = /^__(getattr|dir|path)__$/;
 const CONFTEST_HOOKS = /^(pytest_|collect_ignore|\*$)/;
 
 /** The fact that a statement at import reads from the one around it, or writes to it. */
@@ -44,6 +47,10 @@ export function nameWrites(path: string, role: Role, name: string): Fact[] {
   const written = facts.binding(path, name);
   if (isConftest(path) && CONFTEST_HOOKS.test(name)) written.push(facts.PROCESS);
   if (isCollected(role) && TEST_FILE_HOOKS.test(name)) written.push(facts.under(path));
+  if (baseOf(path) === "__init__.py" && PACKAGE_HOOKS.test(name)) {
+    written.push(facts.under(folderOf(path)));
+  }
+  if (MODULE_HOOKS.test(name)) written.push(facts.anyName(path));
   return written;
 }
 
@@ -88,6 +95,9 @@ export function unitWrites(
     ...effects.writesAtImport(path, statement),
     ...pytestWrites(effects, path, role, statement),
   ];
+  if (statement.uses.calls.some(({ use }) => use === "base")) {
+    written.push(facts.attribute("__subclasses__"));
+  }
   const isBlock = !statement.name && statement.body.length + statement.clauses.length > 0;
   if (isBlock) written.push(linkOf(path, statement));
   for (let outer = statement.parent; outer; outer = outer.parent) {
@@ -115,4 +125,16 @@ export function moduleEffects(
   });
   for (const fact of own) written.delete(fact);
   return [...written];
+}
+
+/** The same for a module that has not been seen to run, from its source alone. */
+export function likelyEffects(effects: Effects, module: Module): Fact[] {
+  const { path } = module;
+  return moduleEffects(
+    module,
+    (unit) =>
+      unit.forTypes
+        ? []
+        : [...unitWrites(effects, path, "module", unit), ...effects.writesBeneath(path, unit)],
+  );
 }

@@ -1,6 +1,6 @@
 import { fingerprint, mix, mixNumber } from "../hash.ts";
 import { fingerprintOf } from "./fingerprint.ts";
-import type { Module, Statement, StatementKind } from "./module.ts";
+import { type Module, type Statement, type StatementKind, walk } from "./module.ts";
 import { cannotRaise } from "./raising.ts";
 import { type Reference, referenceTo } from "./reference.ts";
 import { importsOf, type Scope, scopeOf } from "./scope.ts";
@@ -69,6 +69,17 @@ function isSilent(node: Node): boolean {
   if (node.type !== "expression_statement") return SILENT.has(node.type);
   const first = unwrapped(node.children[0]!);
   return first.type === "assignment" ? !child(first, "right") : SCALARS.test(first.type);
+}
+
+/** An inner function's hash, with the outer variables that it takes if it can list its own. */
+function withVisibleCells({ hash, body }: Statement): number {
+  const cells = new Set<string>();
+  let lists = false;
+  walk(body, ({ uses }) => {
+    lists ||= uses.reads.some((name) => /^(locals|vars|dir|eval|exec)$/.test(name));
+    for (const name of uses.cells) cells.add(name);
+  });
+  return lists ? [...cells].sort().reduce(mix, hash) >>> 0 : hash;
 }
 
 /** Makes statements of the nodes of one source. */
@@ -180,6 +191,7 @@ export class Builder {
       declares: !scope,
       forTypes: draft.forTypes,
     });
+    if (scope && place.scope) draft.hash = withVisibleCells(draft);
     return draft;
   }
 

@@ -71,6 +71,7 @@ function mixChildren(state: number, node: Node, skip?: (node: Node) => boolean):
 function mixNode(state: number, node: Node, parent: Node, skip?: (node: Node) => boolean): number {
   const { type } = node;
   if (!node.named) return mixType(state, type);
+  if (node.field === "superclasses" && namedChildren(node).length === 0) return state;
   if (type === "parenthesized_expression") {
     const inner = namedChildren(node)[0]!;
     if (onlyGroups(inner, parent)) return mixNode(state, inner, parent, skip);

@@ -2,7 +2,7 @@ import * as facts from "../facts.ts";
 import type { Fact } from "../facts.ts";
 import type { Trace } from "../format/model.ts";
 import type { Analysis } from "../meaning/analysis.ts";
-import { baseOf, folderOf, foldersAbove, isConftest, isPython } from "../paths.ts";
+import { baseOf, folderOf, foldersAbove, foldersOf, isConftest, isPython } from "../paths.ts";
 import type { Module, Unparsable } from "../python/module.ts";
 import type { Comparison } from "./comparison.ts";
 import { Loading } from "./loading.ts";
@@ -72,17 +72,6 @@ export class ChangeReader {
 
   /** A file that has come or gone, with the folders that came or went with it. */
   #entries(path: string): string[] {
-    const foldersOf = (paths: Iterable<string>) => {
-      const folders = new Set<string>();
-      for (const each of paths) {
-        for (
-          let folder = folderOf(each);
-          folder && !folders.has(folder);
-          folder = folderOf(folder)
-        ) folders.add(folder);
-      }
-      return folders;
-    };
     const [before, after] = this.#folders ??= [
       foldersOf(this.#trace.index.tree.map(([each]) => each)),
       foldersOf(this.#present),
@@ -104,7 +93,14 @@ export class ChangeReader {
         ...entries.flatMap((entry) => [facts.existence(entry), facts.listing(folderOf(entry))]),
       );
     }
-    this.seeds.push({ origin: { path, line: 0, step: "data" }, facts: read });
+    read.push(...foldersAbove(path).map(facts.below));
+    // The entries of a listing tell their sizes with no call that can be watched.
+    const listers = this.#trace.readers(facts.listing(folderOf(path)));
+    const sizers = new Set(
+      listers.length > 0 ? this.#trace.readers(facts.attribute("st_size")) : [],
+    );
+    const contexts = [listers.filter((context) => sizers.has(context))];
+    this.seeds.push({ origin: { path, line: 0, step: "data" }, facts: read, contexts });
     return [...read, facts.existence(path)].some((fact) => this.#trace.readers(fact).length > 0);
   }
 

@@ -8,7 +8,7 @@ import { isConftest } from "../paths.ts";
 import { enclosing, type Statement, walk } from "../python/module.ts";
 import type { Step } from "../steps.ts";
 import type { Comparison } from "./comparison.ts";
-import { compareInside, type Gap, gapsIn, lineOf, stateWrittenBy } from "./functions.ts";
+import { compareFunction, type Gap, gapsIn, lineOf, stateWrittenBy } from "./functions.ts";
 import { Holders, isLookedUpOutside } from "./members.ts";
 import type { Seed } from "./reach.ts";
 
@@ -62,7 +62,10 @@ export class DefinitionComparer {
     for (const path of takers) {
       for (const next of trace.module(path)?.starredBy ?? []) takers.add(next);
     }
-    return [...takers].slice(1).flatMap((path) => nameWrites(path, trace.module(path)!.role, name));
+    return [...takers].slice(1).flatMap((path) => {
+      const { role } = trace.module(path)!;
+      return [...nameWrites(path, role, name), ...isCollected(role) ? [facts.loads(path)] : []];
+    });
   }
 
   /** What a new statement changes. `deep` adds the statements inside it. */
@@ -110,6 +113,13 @@ export class DefinitionComparer {
     return this.#holdersOf(owner).reading([member, facts.REFLECTS]);
   }
 
+  /** The collection of each file in which pytest finds a class, or one that inherits from it. */
+  #showers(owner: Recorded): Fact[] {
+    const { trace } = this.#comparison;
+    return this.#holdersOf(owner).reading([facts.SHOWS_CLASS]).flat()
+      .map((context) => facts.loads(trace.context(context).path));
+  }
+
   /** A seed for one statement that has come, gone, or kept its name and changed its header. */
   #seed(
     around: Around,
@@ -132,7 +142,7 @@ export class DefinitionComparer {
       return {
         origin: origin("member"),
         contexts: [before?.ran ?? [], old, ...users],
-        facts: [...gone, ...written].filter((fact) =>
+        facts: [...gone, ...written, ...before ? [] : this.#showers(around.owner!)].filter((fact) =>
           fact !== link && fact !== facts.namespace(path)
         ),
         keepsKeys: true,
@@ -213,6 +223,13 @@ export class DefinitionComparer {
       (around.before.dormant ||
         !areClauses && !around.before.name && before.every((each) => each.dormant));
     for (const gap of gapsIn(pairs)) this.#gap(gap, pairs, around, dormant);
+    const moved = pairs.flatMap(([, now]) => now ?? []).find((now, place) => now !== after[place]);
+    if (moved) {
+      // Only a circular import, or whoever lists the module's names, can tell.
+      const origin = { path: this.#path, line: moved.line, step: "name" } as const;
+      const written = [facts.loads(this.#path), facts.namespace(this.#path)];
+      this.#comparison.seeds.push({ origin, facts: written });
+    }
     for (const [old, now] of pairs) {
       if (!old || !now || old.text !== 0 && old.text === now.text) continue;
       if (old.hash !== now.hash) {
@@ -221,7 +238,7 @@ export class DefinitionComparer {
         this.#sow(this.#notesSeed(around, old, now), old.dormant, around);
       }
       const inner = { before: old, after: now, owner: now.kind === "class" ? old : around.owner };
-      if (now.kind === "def") compareInside(this.#comparison, old, now);
+      if (now.kind === "def") compareFunction(this.#comparison, old, now);
       else {
         this.block(old.body, now.body, inner);
         this.block(old.clauses, now.clauses, inner, true);

@@ -1,6 +1,7 @@
 import { align, type Pair, walkRecorded, wholeHash } from "../align.ts";
 import type { Fact } from "../facts.ts";
 import type { Members, Recorded } from "../format/model.ts";
+import { sharedAttributesOf } from "../meaning/effects.ts";
 import { type Statement, walk } from "../python/module.ts";
 import type { Comparison } from "./comparison.ts";
 
@@ -11,6 +12,11 @@ export interface Gap {
   /** The place in the block's pairs where it begins, and where it ends. */
   readonly start: number;
   end: number;
+}
+
+interface FunctionComparison extends Comparison {
+  /** The attributes that the function was seen to change only on objects that did not last. */
+  readonly passing: readonly Fact[];
 }
 
 /** The stretches of a block that differ. */
@@ -71,7 +77,7 @@ export function stateWrittenBy(
 }
 
 function sow(
-  comparison: Comparison,
+  comparison: FunctionComparison,
   line: number,
   step: "statement" | "function",
   who: Members[],
@@ -87,11 +93,16 @@ function sow(
   );
   const facts = stateWrittenBy(comparison, gap.inserted, atImport);
   walkRecorded(gap.removed, ({ writes }) => facts.push(...writes));
-  if (facts.length > 0) comparison.seeds.push({ origin: { path, line, step: "state" }, facts });
+  const origin = { path, line, step: "state" } as const;
+  if (facts.length > 0) comparison.seeds.push({ origin, facts });
+  const shared: Fact[] = [];
+  walk(gap.inserted, (statement) => void shared.push(...sharedAttributesOf(statement)));
+  const mayLast = shared.filter((fact) => !comparison.passing.includes(fact));
+  if (mayLast.length > 0) comparison.seeds.push({ origin, facts: mayLast, afterImport: true });
 }
 
 function compareBlock(
-  comparison: Comparison,
+  comparison: FunctionComparison,
   before: Recorded,
   after: Statement,
   part: "body" | "clauses",
@@ -111,8 +122,7 @@ function compareBlock(
   }
 }
 
-/** Compares what is inside a function, or inside a statement of one. */
-export function compareInside(comparison: Comparison, before: Recorded, after: Statement): void {
+function compareInside(comparison: FunctionComparison, before: Recorded, after: Statement): void {
   if (before.whole === 0) {
     compareBlock(comparison, before, after, "body");
     compareBlock(comparison, before, after, "clauses");
@@ -120,4 +130,9 @@ export function compareInside(comparison: Comparison, before: Recorded, after: S
     const inserted = [...after.body];
     sow(comparison, after.line, "function", [before.ran], { removed: [], inserted });
   }
+}
+
+/** Compares what is inside a function that is defined at import. */
+export function compareFunction(comparison: Comparison, before: Recorded, after: Statement): void {
+  compareInside({ ...comparison, passing: before.writes }, before, after);
 }

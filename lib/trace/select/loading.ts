@@ -3,7 +3,7 @@ import type { Fact } from "../facts.ts";
 import type { Trace } from "../format/model.ts";
 import type { Analysis } from "../meaning/analysis.ts";
 import { FOR_EFFECTS } from "../meaning/imports.ts";
-import { moduleEffects, unitWrites } from "../meaning/units.ts";
+import { likelyEffects } from "../meaning/units.ts";
 import { baseOf } from "../paths.ts";
 
 /** Says what changes because a module is now imported, or no longer is. */
@@ -22,14 +22,7 @@ export class Loading {
     const recorded = this.#trace.module(path);
     if (recorded && recorded.role !== "script") return recorded.effects;
     const source = project.source(path);
-    if (!source) return [facts.PROCESS];
-    return moduleEffects(
-      source,
-      (unit) =>
-        unit.forTypes
-          ? []
-          : [...unitWrites(effects, path, "module", unit), ...effects.writesBeneath(path, unit)],
-    );
+    return source ? likelyEffects(effects, source) : [facts.PROCESS];
   }
 
   /** For a new import. `early` is whether it runs at import, and so perhaps before every test. */

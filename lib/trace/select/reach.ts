@@ -17,6 +17,8 @@ export interface Seed {
   readonly contexts?: readonly Members[];
   /** The change only fills a value, so whatever registers that value keeps its key. */
   readonly keepsKeys?: boolean;
+  /** The change acts on what imports and start-up code made, and so cannot alter how they go. */
+  readonly afterImport?: boolean;
 }
 
 /** Follows doubt from facts to those that read them, and on through what those write. */
@@ -37,6 +39,11 @@ export class Reach {
 
   /** Follows one seed to its end, leaving out the facts that `ignores` accepts. */
   follow(seed: Seed, ignores?: (fact: Fact, writer: number) => boolean): void {
+    if (seed.afterImport) {
+      ignores = (fact, writer) =>
+        fact === facts.PROCESS || fact === facts.UNLOADED ||
+        fact === facts.loads(this.#trace.context(writer).path);
+    }
     const trace = this.#trace;
     const testCount = trace.index.tests.length;
     const queue: number[] = [];
@@ -74,11 +81,7 @@ export class Reach {
     const from = this.facts.get(facts.LIBRARIES);
     if (from === undefined) return;
     const origin: Origin = { ...this.chain(from).origin, step: "library" };
-    this.follow(
-      { origin, contexts: [this.#trace.readers(facts.LIBRARIES)] },
-      (fact, writer) =>
-        fact === facts.PROCESS || fact === facts.loads(this.#trace.context(writer).path),
-    );
+    this.follow({ origin, contexts: [this.#trace.readers(facts.LIBRARIES)], afterImport: true });
   }
 
   /** The change behind a link, and the contexts from it to there. */

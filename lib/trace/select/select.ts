@@ -57,9 +57,8 @@ function follow(trace: Trace, { seeds, asleep }: ChangeReader): Reach {
   const reach = new Reach(trace, [facts.LIBRARIES]);
   reach.follow({ origin: UNFOLLOWED, facts: [facts.UNFOLLOWED] });
   // A context is followed once, so the seeds that follow more of it go first.
-  for (const keepsKeys of [false, true]) {
-    for (const seed of seeds) if ((seed.keepsKeys ?? false) === keepsKeys) reach.follow(seed);
-  }
+  for (const seed of seeds) if (!seed.afterImport && !seed.keepsKeys) reach.follow(seed);
+  for (const seed of seeds) if (!seed.afterImport && seed.keepsKeys) reach.follow(seed);
   for (
     let woken;
     (woken = asleep.findIndex(({ wakers }) => wakers.some((fact) => reach.facts.has(fact)))) >= 0;
@@ -68,6 +67,7 @@ function follow(trace: Trace, { seeds, asleep }: ChangeReader): Reach {
     seeds.push(seed);
     reach.follow(seed);
   }
+  for (const seed of seeds) if (seed.afterImport) reach.follow({ ...seed, keepsKeys: true });
   reach.followLibraries();
   return reach;
 }
