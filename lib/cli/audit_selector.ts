@@ -1,5 +1,4 @@
 import type { ProjectCopy } from "../audit/copy.ts";
-import { SEPARATOR } from "../audit/imports.ts";
 import type { Selector } from "../audit/replay.ts";
 import type { Suite } from "../audit/suite.ts";
 import { join } from "../io/path.ts";
@@ -7,12 +6,6 @@ import { executePlan, type RunOptions } from "../report/run_plan.ts";
 import { NO_PLAN_FLAGS, planFor, planFromFlags } from "./planning.ts";
 import type { PolicyFile } from "./policy_file.ts";
 import { record } from "./recording.ts";
-
-/** The tracer goes first on the copy's PYTHONPATH. The caller's own would lead out of the copy. */
-function tracedVariables(suite: Suite, { env, plugins }: Partial<RunOptions>) {
-  const folders = [plugins?.folder, suite.env?.PYTHONPATH].filter(Boolean);
-  return { ...suite.env, ...env, PYTHONPATH: folders.join(SEPARATOR) };
-}
 
 /** Plans in a copy as `plan` would, from the `given` trace or else from one recorded there. */
 export function selectorIn(
@@ -35,7 +28,7 @@ export function selectorIn(
         ...suite,
         fresh: true,
         ...options,
-        env: tracedVariables(suite, options),
+        env: { ...suite.env, ...options.env },
       });
     return await record({ root, plan, tree, earlier, file, run });
   };

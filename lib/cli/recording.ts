@@ -41,17 +41,20 @@ function unfinished(pass: string): ProberError {
 async function secondPass(
   request: RecordRequest,
   first: Run,
-  tracing: Tracing,
+  tracing: ReturnType<Recording["beginSecondPass"]>,
 ): Promise<Run | undefined> {
-  const total = eventOf(first.session.events, "collected")!.ids.length;
+  const total = tracing.order.length;
   if (total === 0) return undefined;
+  // What -x left out is not worth running now. Jobs share out all that is collected, so they must.
+  const stopped = first.session.parts === undefined &&
+    total < eventOf(first.session.events, "collected")!.ids.length;
   let done = 0;
   showProgress("Recording: running the tests backwards");
   const again = await request.run({
     ...tracing,
     allowFull: true,
     fresh: true,
-    order: "reverse",
+    ...stopped && { selection: { exact: tracing.order }, jobs: 1 },
     interactive: false,
     ...first.request.durations && { durations: first.request.durations },
     onOutput: () => {},
@@ -70,7 +73,7 @@ export async function record(request: RecordRequest): Promise<Recorded> {
   const { root, file, earlier } = request;
   const outputs = [file, ...request.outputs ?? []];
   const settings = request.plan.runner;
-  const described = (tracing: Tracing): Tracing => ({
+  const described = <T extends Tracing>(tracing: T): T => ({
     ...tracing,
     plugins: describingEnvironment({ ...tracing, settings }).plugins,
   });

@@ -2,7 +2,7 @@ import { ProberError } from "../document/error.ts";
 import { quote } from "../document/text.ts";
 import { join } from "../io/path.ts";
 import { readBytes, statOrNull } from "../io/read.ts";
-import { writeAtomically } from "../io/write.ts";
+import { isStream, writeAtomically } from "../io/write.ts";
 import { decodeTrace } from "../trace/format/decode.ts";
 import type { Trace, TraceContent } from "../trace/format/model.ts";
 
@@ -51,8 +51,10 @@ export function isTraceFile(file: string): boolean {
 
 /** Refuses a file for a trace that holds something else, which recording would destroy. */
 export function checkTraceTarget(file: string): void {
-  if (file.endsWith(".trace") || !statOrNull(file)?.size || isTraceFile(file)) return;
-  const message = `Cannot write a trace to ${quote(file)}: it holds something else`;
+  const isFree = file.endsWith(".trace") || !statOrNull(file)?.size || isTraceFile(file);
+  if (isFree && !isStream(file)) return;
+  const why = isStream(file) ? "it is not a file" : "it holds something else";
+  const message = `Cannot write a trace to ${quote(file)}: ${why}`;
   throw new ProberError("usage", message, "Name another file with --trace");
 }
 

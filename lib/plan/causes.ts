@@ -85,7 +85,8 @@ const CAUSES: Record<CauseKind, { says: Wording; hint?: string }> = {
     hint: 'Add a rule whose glob starts with "../"; with empty "test_ids" it does not matter',
   },
   no_trace: {
-    says: (path) => `${path || "Finding the changes"} is left to the trace, and there is none`,
+    says: (path) =>
+      path ? `${path} is left to the trace, and there is none` : "There is no trace yet",
     hint: RECORD,
   },
   unusable_trace: { says: (_, why) => `The trace cannot be used: ${printable(why)}`, hint: RECORD },

@@ -14,7 +14,9 @@ export function headline({ mode, test_ids, changed_paths, trace }: Plan): string
     ? `${trace.test_ids.length} of ${plural(trace.recorded_count, "recorded test")}`
     : plural(test_ids.length, "test id");
   const what = mode === "FULL" ? "the whole suite" : ids;
-  return `${what} for ${plural(changed_paths.length, "changed path")}`;
+  return changed_paths.length === 0
+    ? what
+    : `${what} for ${plural(changed_paths.length, "changed path")}`;
 }
 
 /** Why a plan has its mode and its ids: one printable sentence for each cause or rule. */
@@ -56,9 +58,7 @@ function explainTracedChanges(plan: Plan): string[] {
     ),
     ...always_count > 0
       ? [
-        `${
-          plural(always_count, "test")
-        } failed, skipped or could not be followed when recorded, and so always run`,
+        `Tests that always run, having failed, skipped or not been followed when recorded: ${always_count}`,
       ]
       : [],
   ];

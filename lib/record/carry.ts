@@ -1,15 +1,17 @@
 import { entryOf } from "../document/sets.ts";
 import { fileOf } from "../policy/test_ids.ts";
 import { align } from "../trace/align.ts";
+import * as facts from "../trace/facts.ts";
 import type { Members, Recorded, Trace } from "../trace/format/model.ts";
+import { foldersAbove } from "../trace/paths.ts";
 import { type Statement, walk } from "../trace/python/module.ts";
 import type { Sources } from "../trace/sources.ts";
 import { Draft, type Ledger, type TestDraft } from "./ledger.ts";
 
 /**
  * Moves what an earlier trace knows into a ledger for the present tree: its tests that `keeps`
- * accepts, and all else that is still there. A statement that has changed starts with nothing,
- * which is safe because every test that it reaches has been recorded again.
+ * accepts, and all else that is still there and not `superseded`. A statement that has changed starts
+ * with nothing, which is safe because every test that it reaches has been recorded again.
  */
 export function carry(
   ledger: Ledger,
@@ -17,9 +19,11 @@ export function carry(
   trace: Trace,
   exists: (path: string) => boolean,
   keeps: (id: string) => boolean,
+  superseded: ReadonlySet<number> = new Set(),
 ): void {
   const { index } = trace;
   const drafts: (Draft | undefined)[] = [];
+  const tests: (TestDraft | undefined)[] = [];
   const always = new Map(index.always);
   index.tests.forEach((id, number) => {
     if (!keeps(id)) return;
@@ -27,22 +31,32 @@ export function carry(
       draft: new Draft("test", fileOf(id)),
       durationMs: index.durationsMs[number]!,
     };
-    const kept = entryOf(ledger.tests, id, () => test);
+    const kept = tests[number] = entryOf(ledger.tests, id, () => test);
     if (always.has(number)) kept.always = always.get(number);
     drafts[number] = kept.draft;
   });
   const ran: [Statement, Members][] = [];
   const block = (path: string, before: readonly Recorded[], after: readonly Statement[]): void => {
     for (const [old, now] of align(before, after)) {
-      if (!now) continue;
+      if (!now) {
+        // Were a test spared although its statement is gone, nothing would tie it to the new one.
+        for (const member of old!.kind === "silent" ? [] : old!.ran) {
+          if (tests[member]) tests[member].always ??= "untraced";
+        }
+        continue;
+      }
       if (!old) {
         // Until its module is imported again, it may be that it runs.
         if (!imported.has(path)) walk([now], (each) => each.atImport && ledger.executed.add(each));
         continue;
       }
-      if (old.context >= 0) drafts[old.context] = ledger.unit(path, now);
+      if (old.context >= 0 && !superseded.has(old.context)) {
+        drafts[old.context] = ledger.unit(path, now);
+      }
       if (now.atImport && !old.dormant) ledger.executed.add(now);
-      for (const fact of old.writes) entryOf(ledger.stored, now, () => new Set()).add(fact);
+      for (const fact of now.atImport ? [] : old.writes) {
+        entryOf(ledger.stored, now, () => new Set()).add(fact);
+      }
       ran.push([now, old.ran]);
       if (old.whole) walk(now.body, (each) => void ran.push([each, old.ran]));
       else block(path, old.body, now.body);
@@ -58,6 +72,8 @@ export function carry(
   }
   for (let number = index.tests.length; number < trace.contextCount; number++) {
     const { kind, path, line, key, writes, rekeys } = trace.context(number);
+    // The modules that were never imported are worked out anew for each trace.
+    if (superseded.has(number) || kind === "import" && path === "") continue;
     const isUnit = kind === "statement" && key === 0;
     const isGone = kind !== "fixture" && path !== "" && !exists(path);
     const draft = isUnit || isGone
@@ -83,5 +99,15 @@ export function carry(
   for (const name of trace.libraryNames()) ledger.libraryNames.add(name);
   for (const root of index.roots) ledger.roots.add(root);
   for (const path of index.collected.filter(exists)) ledger.collected.add(path);
-  for (const [path] of index.watched) ledger.used.add(path);
+  for (const [path] of index.watched) {
+    const read = path.endsWith("/")
+      ? [facts.listing(path.slice(0, -1))]
+      : [facts.content(path), facts.existence(path)];
+    read.push(...foldersAbove(path).map(facts.below));
+    const users = read.map((fact) => trace.readers(fact));
+    // Once nothing uses it, a change to it would give FULL.
+    const isAbandoned = users.some((each) => each.length > 0) &&
+      users.every((each) => draftsOf(each).length === 0);
+    if (!isAbandoned) ledger.used.add(path);
+  }
 }

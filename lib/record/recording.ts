@@ -24,6 +24,7 @@ import { type Pass, readPass } from "./pass.ts";
 import { addTest, settlePasses } from "./settle.ts";
 import { probeSites, type Sites, StoreFinder } from "./sites.ts";
 import { packagesOf, Stage } from "./stage.ts";
+import { supersededContexts } from "./superseded.ts";
 
 /** What puts a session under the tracer. */
 export type Tracing = Required<Pick<SessionOptions, "plugins" | "env">>;
@@ -32,6 +33,18 @@ const YIELD_EVERY_MS = 30;
 
 function refusal(message: string, hint: string): ProberError {
   return new ProberError("precondition", `Cannot record: ${message}`, hint);
+}
+
+/**
+ * The tests of each process of a pass, last first. Work that is done once shows only if the second
+ * pass retraces the first exactly, whatever shuffled the tests or shared them out.
+ */
+function retraced({ processes }: Pass): string[][] {
+  const taken = new Set<string>();
+  return processes.map((visits) =>
+    visits.filter(({ draft, name }) => draft.kind === "test" && !taken.has(name) && taken.add(name))
+      .map(({ name }) => name).reverse()
+  ).filter((ids) => ids.length > 0);
 }
 
 /** Tells the stores that outlived a test in the first pass. */
@@ -114,8 +127,8 @@ export class Recording {
     );
   }
 
-  /** Reads the first pass, and gives what puts the second under the tracer. */
-  beginSecondPass(run: Run): Tracing {
+  /** Reads the first pass, and gives what puts the second under the tracer and in its order. */
+  beginSecondPass(run: Run): Tracing & { readonly order: readonly string[] } {
     const [ledger, sources] = [this.#ledger, this.#sources];
     const pass = readPass(this.#stage.logs, ledger, sources);
     if (pass.imports.length === 0 || !foundIn(run.session.events)) {
@@ -130,11 +143,12 @@ export class Recording {
     const finder = new StoreFinder(analysis.effects, modules);
     const keeps = lastingStores(ledger, pass);
     this.#first = { run, pass, finder, seen: new SeenWrites(ledger, analysis) };
-    const tracing = this.#stage.begin();
+    const shares = retraced(pass);
+    const tracing = this.#stage.begin(shares.map((ids) => ids.length));
     this.#stage.publish(
       new Map(modules.map((module) => [module.path, finder.sites(module, keeps)])),
     );
-    return tracing;
+    return { ...tracing, order: shares.flat() };
   }
 
   #addTests(again: Run | undefined, second: Pass): void {
@@ -251,7 +265,7 @@ export class Recording {
       const collected = new Set(eventOf(run.session.events, "collected")?.ids);
       const keeps = (id: string) =>
         !chosen.has(id) && !collected.has(id) && !ledger.uncollected.has(fileOf(id));
-      carry(ledger, sources, earlier, exists, keeps);
+      carry(ledger, sources, earlier, exists, keeps, supersededContexts(earlier, ledger, keeps));
     }
     return await assemble(
       tree,

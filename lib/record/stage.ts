@@ -65,14 +65,18 @@ export class Stage {
     return join(this.#folder, `logs-${this.#passes}`);
   }
 
-  /** Begins a pass, and gives the options that put a session under the tracer. */
-  begin(): Required<Pick<SessionOptions, "plugins" | "env">> {
+  /**
+   * Begins a pass, and gives the options that put a session under the tracer. `shares` is how many
+   * of the tests, in their order, each xdist worker takes.
+   */
+  begin(shares: readonly number[] = []): Required<Pick<SessionOptions, "plugins" | "env">> {
     const { root, files, git } = this.#tree;
     const second = ++this.#passes > 1;
     Deno.mkdirSync(this.logs);
     const depth = "prefix" in git ? git.prefix.split("/").length - 1 : 0;
     const packages = packagesOf(files.keys());
-    const settings = { root, depth, packages, second, logs: this.logs, sites: `${this.logs}.json` };
+    const { logs } = this;
+    const settings = { root, depth, packages, second, shares, logs, sites: `${logs}.json` };
     Deno.writeTextFileSync(join(this.#tracer, "settings.json"), JSON.stringify(settings));
     return {
       plugins: {

@@ -11,6 +11,8 @@ import {
 import type { SessionEvent } from "./events.ts";
 import tevprober_environment from "./plugin/tevprober_environment.py" with { type: "text" };
 import type { SessionRequest } from "./request.ts";
+import { Redactor } from "./secrets.ts";
+import { isEmpty } from "./selection.ts";
 import type { Session } from "./session.ts";
 import type { Verdict } from "./verdict.ts";
 
@@ -73,9 +75,8 @@ export async function environmentOf(
   found: Found,
   recorded?: Environment,
 ): Promise<Environment> {
-  const { pytest_args = [], pythonpath = [], hermetic } = (request.settings ?? {}) as
-    & NonNullable<SessionRequest["settings"]>
-    & { hermetic?: unknown };
+  const { pytest_args = [], pythonpath = [], hermetic } = request.settings ?? {};
+  const redactor = new Redactor(Deno.env.toObject(), request.settings?.secret_variables);
   const known = (table: Found["packages"]) =>
     Object.fromEntries(
       Object.entries(table).filter((entry): entry is [string, string] => entry[1] !== null),
@@ -89,7 +90,8 @@ export async function environmentOf(
     python: found.python,
     platform: found.platform,
     arguments: [
-      ...significantArguments([...pytest_args, ...request.passthrough ?? []]),
+      ...significantArguments([...pytest_args, ...request.passthrough ?? []])
+        .map((argument) => redactor.redact(argument)),
       ...pythonpath.map((folder) => `runner.pythonpath=${folder}`),
       ...hermetic ? ["runner.hermetic"] : [],
     ],
@@ -117,10 +119,12 @@ function staleCopies(
 ): string[] {
   return Object.entries(found.copies).flatMap(([name, installed]) => {
     const source = recorded.copies[name]! + name;
-    return changedPaths.filter((path) =>
-      path.endsWith(".py") && `${path}/`.startsWith(`${source}/`) &&
-      copyDiffers(join(root, path), installed + path.slice(source.length))
-    );
+    return changedPaths.filter((path) => {
+      if (!`${path}/`.startsWith(`${source}/`)) return false;
+      const copy = installed + path.slice(source.length);
+      // A package's other files need not be installed with it.
+      return (path.endsWith(".py") || statOrNull(copy)) && copyDiffers(join(root, path), copy);
+    });
   });
 }
 
@@ -129,24 +133,35 @@ export class EnvironmentCheck {
   /** The request to run in place of the one given. It stops early in another environment. */
   readonly request: SessionRequest;
   readonly #recorded: Environment;
+  readonly #show: SessionRequest["onOutput"];
+  /** pytest's output so far, until it is known that the session is one to show. */
+  #held: string | undefined = "";
 
   constructor(request: SessionRequest, recorded: Environment) {
     this.#recorded = recorded;
+    this.#show = request.onOutput;
     const stop = new AbortController();
     if (request.signal?.aborted) stop.abort();
     request.signal?.addEventListener("abort", () => stop.abort());
-    let differs = false;
     this.request = {
       ...describingEnvironment(request, recorded),
       signal: stop.signal,
-      onOutput: (text) => differs || request.onOutput?.(text),
+      onOutput: (text) => this.#held === undefined ? this.#show?.(text) : this.#held += text,
       onEvent: (event) => {
         request.onEvent?.(event);
         const found = foundIn([event]);
         if (!found) return;
-        this.#differences(found).then((all) => (differs = all.length > 0) && stop.abort());
+        this.#differences(found).then((all) => {
+          if (all.length > 0) stop.abort();
+          else if (!isEmpty(request.selection)) this.#release();
+        });
       },
     };
+  }
+
+  #release(): void {
+    if (this.#held) this.#show?.(this.#held);
+    this.#held = undefined;
   }
 
   async #differences(found: Found): Promise<string[]> {
@@ -167,6 +182,7 @@ export class EnvironmentCheck {
     const differences = found
       ? await this.#differences(found)
       : ["pytest did not describe its environment"];
+    if (verdict.status !== "PASS" && (!found || differences.length === 0)) this.#release();
     if (!found && verdict.status !== "PASS") return { verdict };
     if (differences.length > 0) {
       return {

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Generator
+from importlib import import_module
+from itertools import islice
 from typing import Any
 
 import pytest
@@ -36,6 +38,19 @@ def _is_plugins(definition: Any) -> bool:
 def _requested(request: Any) -> list[str]:
     """The fixtures of a test so far, with those that it asked for while it ran."""
     return list(getattr(request, "fixturenames", ()))
+
+
+def _deal(scheduler: Any, shares: list[int]) -> None:
+    """Give each xdist worker its stretch of the tests at once, and the last one all the rest."""
+    scheduler.collection = next(iter(scheduler.node2collection.values()))
+    scheduler.maxschedchunk = len(scheduler.collection)
+    places, counts = iter(range(len(scheduler.collection))), iter(shares)
+    for node in scheduler.nodes:
+        share = list(islice(places, None if node is scheduler.nodes[-1] else next(counts, 0)))
+        scheduler.node2pending[node].extend(share)
+        if share:
+            node.send_runtest_some(share)
+        node.shutdown()
 
 
 class Recorder:
@@ -124,6 +139,24 @@ class Recorder:
             vars(config.option).update(xmlpath=None, htmlpath=None, maxfail=0, usepdb=False)
             if coverage := getattr(config.pluginmanager.getplugin("_cov"), "options", None):
                 coverage.cov_report.clear()
+
+    @pytest.hookimpl(tryfirst=True, optionalhook=True)
+    def pytest_xdist_make_scheduler(self, config: pytest.Config) -> object:
+        """In the second pass, tests share a worker with those that they did in the first."""
+        if not log.SETTINGS["shares"]:
+            return None
+        scheduler = import_module("xdist.scheduler").LoadScheduling(config)
+        usual = scheduler.schedule
+
+        def schedule() -> None:
+            first, *others = scheduler.node2collection.values()
+            if scheduler.collection is None and all(other == first for other in others):
+                _deal(scheduler, log.SETTINGS["shares"])
+            else:
+                usual()
+
+        scheduler.schedule = schedule
+        return scheduler
 
     @pytest.hookimpl(trylast=True)
     def pytest_unconfigure(self) -> None:

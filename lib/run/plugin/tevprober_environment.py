@@ -16,7 +16,7 @@ from types import ModuleType
 from typing import Any
 
 import pytest
-from tevprober_session import MODULES, SETTINGS, emit
+from tevprober_session import MODULES, REQUEST, SETTINGS, emit
 
 _STANDARD = os.path.dirname(os.__file__)
 _INSTALLED = ("site-packages", "dist-packages")
@@ -109,6 +109,17 @@ def _compile_error(path: str) -> str | None:
     return None
 
 
+def _python() -> str:
+    """The interpreter, with those of its options that can change a result."""
+    options = {
+        "-" + "O" * sys.flags.optimize: sys.flags.optimize,
+        "-X dev": sys.flags.dev_mode,
+        **{f"-W {option}": True for option in sys.warnoptions},
+    }
+    version = platform.python_version() + getattr(sys, "abiflags", "")
+    return " ".join([sys.implementation.name, version, *filter(options.get, options)])
+
+
 def _installed_copies(packages: list[str]) -> dict[str, str]:
     locations = {name: _location(name.removesuffix(".py")) or "" for name in packages}
     return {name: at for name, at in locations.items() if any(mark in at for mark in _INSTALLED)}
@@ -118,7 +129,8 @@ def _installed_copies(packages: list[str]) -> dict[str, str]:
 def pytest_sessionstart(session: pytest.Session) -> None:
     config = session.config
     _starting_path[:] = sys.path
-    if hasattr(config, "workerinput"):
+    # A job poses as an xdist worker, but has no controller to speak for it.
+    if hasattr(config, "workerinput") and not REQUEST["job"]:
         return
     asked = SETTINGS.get("environment", {})
     plugins = {id(found): found for _, found in config.pluginmanager.list_plugin_distinfo()}
@@ -127,7 +139,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     emit(
         "environment",
         {
-            "python": f"{sys.implementation.name} {platform.python_version()}",
+            "python": _python(),
             "platform": f"{sys.platform} {platform.machine()}",
             "plugins": sorted({_normal(found.metadata["name"]) for found in plugins.values()}),
             "configuration": inifile,
