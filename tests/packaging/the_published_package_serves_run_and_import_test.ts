@@ -1,4 +1,5 @@
 import { assertEquals } from "@std/assert";
+import { fromFileUrl } from "@std/path/from-file-url";
 import { join } from "@std/path/join";
 import { PERMISSION_FLAGS } from "../../lib/cli/own_command.ts";
 import { VERSION } from "../../lib/version.ts";
@@ -6,7 +7,7 @@ import { sourceManifest } from "../../scripts/packaging/source.ts";
 import { doMainJob } from "../../scripts/packaging/trial.ts";
 import { digest } from "../../lib/document/seal.ts";
 import { environmentBin, lacks, policyWith, Project } from "../support/project.ts";
-import { copySource, succeeded } from "./support.ts";
+import { copySource, sourceText, succeeded } from "./support.ts";
 
 const PACKAGE = "@tev/tevprober";
 
@@ -22,6 +23,10 @@ function registry(store: Project) {
         files.set(line.replace(/^\.?\//, ""), Deno.readFileSync(store.path(line)));
       }
       return Response.json({ id: "upload", status: "success", error: null });
+    }
+    // Deno asks npm about valibot's optional peer, which is never installed.
+    if (path === "/typescript") {
+      return Response.json({ name: "typescript", versions: {}, "dist-tags": {} });
     }
     if (path === "/api/scopes/tev/packages/tevprober") return Response.json({});
     if (path === `/${PACKAGE}/meta.json`) return Response.json({ versions: { [VERSION]: {} } });
@@ -40,6 +45,22 @@ function registry(store: Project) {
   return { files, server, host: `127.0.0.1:${server.addr.port}` };
 }
 
+/** Caches of their own, which hold only the npm packages that setup fetched. */
+async function cachesFor(user: Project, host: string) {
+  const [publishing, installing] = [join(user.folder, "one"), join(user.folder, "other")];
+  Deno.mkdirSync(publishing);
+  Deno.symlinkSync(join(user.env.DENO_DIR, "npm"), join(publishing, "npm"));
+  const valibot = fromFileUrl(import.meta.resolve("valibot"));
+  const fetched = valibot.slice(0, valibot.lastIndexOf("/valibot/"));
+  // Deno names the folder of a registry that has no domain after its port.
+  const packages = join(installing, "npm", host.split(":")[1]);
+  Deno.mkdirSync(packages, { recursive: true });
+  const locked = Object.keys(JSON.parse(sourceText("deno.lock")).npm);
+  const names = new Set(locked.map((id) => join(fetched, /^@?[^@/]+/.exec(id)[0])));
+  succeeded(await user.exec("cp", ["-R", ...names, packages]));
+  return { publishing, installing };
+}
+
 Deno.test({
   name: "what deno publish uploads is the manifest's files, and they alone do the main job",
   ignore: lacks("publisher", "deno"),
@@ -48,12 +69,13 @@ Deno.test({
   using user = new Project();
   const { files, server, host } = registry(store);
   await using _ = server;
+  const { publishing, installing } = await cachesFor(user, host);
   const JSR_URL = `http://${host}/`;
-  // A cache of its own, which shares only the npm packages that setup fetched.
-  const DENO_DIR = join(user.folder, "cache");
-  Deno.mkdirSync(DENO_DIR);
-  Deno.symlinkSync(join(user.env.DENO_DIR, "npm"), join(DENO_DIR, "npm"));
-  const env = { ...user.env, JSR_URL, DENO_DIR };
+  const env = {
+    ...user.env,
+    JSR_URL,
+    DENO_DIR: publishing,
+  };
   {
     using source = new Project();
     await copySource(source);
@@ -65,6 +87,7 @@ Deno.test({
     assertEquals([...files.keys()].sort(), listed);
   }
 
+  Object.assign(env, { DENO_DIR: installing, NPM_CONFIG_REGISTRY: JSR_URL });
   const run = ["run", "--no-prompt", `--allow-import=${host}`];
   const specifier = `jsr:${PACKAGE}@${VERSION}`;
   await doMainJob(
