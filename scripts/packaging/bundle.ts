@@ -17,6 +17,7 @@ export type Library = Receipt["libraries"][number];
 
 const SOURCE = join(REPOSITORY, "scripts", "packaging", "entry.ts");
 const CHUNK_NAME = /(?<="\.\/)[\w-]+-[A-Z0-9]{8}\.js(?=")/g;
+const DYNAMIC_IMPORT = /\bimport\(("\.\/\d+\.js")\)/g;
 const PACKED_MARK = /@packed:(runtime|python)/g;
 
 interface Graph {
@@ -76,6 +77,18 @@ export async function bundle(folder: string): Promise<Library[]> {
   return described.map(({ library }) => library);
 }
 
+/** `deno run` reads every file that it can see an import of. Only the compiler needs to see them. */
+function hideDynamicImports(folder: string): void {
+  for (const { name } of [...Deno.readDirSync(folder)].filter((each) => each.name !== LICENSES)) {
+    const text = Deno.readTextFileSync(join(folder, name));
+    Deno.writeTextFileSync(join(folder, name), text.replace(DYNAMIC_IMPORT, "import([$1][0])"));
+  }
+}
+
 if (import.meta.main) {
-  await task("bundle.ts FOLDER", async ({ operands }) => void await bundle(resolve(operands[0]!)));
+  await task("bundle.ts FOLDER", async ({ operands }) => {
+    const folder = resolve(operands[0]!);
+    await bundle(folder);
+    hideDynamicImports(folder);
+  });
 }
