@@ -2,6 +2,7 @@
 
 import { fromFileUrl } from "@std/path/from-file-url";
 import { join } from "@std/path/join";
+import { resolve } from "@std/path/resolve";
 
 /** The checkout that holds the benchmarks. */
 export const REPOSITORY: string = fromFileUrl(new URL("../..", import.meta.url));
@@ -26,8 +27,16 @@ export interface Row {
   readonly limit: number;
 }
 
-/** The command line, run from source. */
+/** An installed `tevprober`, from the wheel or the executable, to measure in place of the source. */
+const INSTALLED = Deno.env.get("BENCH_TEVPROBER");
+
+/** The command line that is measured. */
 export function tevprober(...args: string[]): string[] {
+  return INSTALLED ? [resolve(INSTALLED), ...args] : fromSource(...args);
+}
+
+/** The command line, run from source. */
+export function fromSource(...args: string[]): string[] {
   const permissions = ["--allow-read", "--allow-write", "--allow-env", "--allow-run"];
   return [Deno.execPath(), "run", ...permissions, join(REPOSITORY, "cli.ts"), ...args];
 }
@@ -131,7 +140,8 @@ export function printTable(rows: readonly Row[]): boolean {
     console.log(`| ${cells.map((cell, at) => cell.padEnd(widths[at]!)).join(" | ")} |`);
   }
   console.log(
-    `\nDeno ${Deno.version.deno}, ${Deno.build.target}, ${navigator.hardwareConcurrency} cores`,
+    `\nDeno ${Deno.version.deno}, ${Deno.build.target}, ${navigator.hardwareConcurrency} cores` +
+      (INSTALLED ? `, with ${INSTALLED}` : ""),
   );
   return rows.every(met);
 }

@@ -4,7 +4,7 @@ import { join } from "@std/path/join";
 import { ENTRY } from "../packaging/bundle.ts";
 import { chooseCompiler, compile, COMPILER_USAGE } from "../packaging/compile.ts";
 import { inTemporaryFolder, output, task } from "../packaging/task.ts";
-import { medianTimes, printTable, REPOSITORY, tevprober, timeRow, tool } from "./measure.ts";
+import { fromSource, medianTimes, printTable, REPOSITORY, timeRow, tool } from "./measure.ts";
 
 const PLAN = ["plan", "--root", join(REPOSITORY, "fixtures", "demo"), "--changed-path=shop/tax.py"];
 
@@ -33,7 +33,7 @@ await task(
       const ms = await medianTimes({
         executable: { argv: [join(folder, "built", "tevprober"), ...PLAN] },
         emptyExecutable: { argv: [join(folder, "empty")] },
-        source: { argv: tevprober(...PLAN) },
+        source: { argv: fromSource(...PLAN) },
         emptyScript: { argv: [Deno.execPath(), "run", join(folder, ENTRY)] },
         wheel: { argv: [join(bin, "tevprober"), ...PLAN] },
         emptyPython: { argv: [join(bin, "python"), "-c", ""] },
