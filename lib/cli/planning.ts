@@ -7,6 +7,7 @@ import { hintsFor } from "../plan/causes.ts";
 import { explainMode, headline } from "../plan/explain.ts";
 import { makePlan, type PlanRequest } from "../plan/plan.ts";
 import type { Plan } from "../plan/schema.ts";
+import type { RunnerSettings } from "../policy/runner_settings.ts";
 import type { Flags, FlagValues } from "./command.ts";
 import { POLICY_FLAG, type PolicyFile, readPolicy } from "./policy_file.ts";
 import type { Planned } from "./trace_planning.ts";
@@ -52,13 +53,16 @@ export interface PlanOptions {
   readonly policyFile?: PolicyFile;
   /** Whether the plan is for recording again, which must cover changes that no trace rule does. */
   readonly recording?: boolean;
+  /** Called once the policy is read, before the slow part, if a trace is to be consulted. */
+  readonly onTraced?: (settings: RunnerSettings) => void;
 }
 
 /** Reads the policy, the changes and any trace, and plans. Git or a trace has the tree sealed. */
 export async function planFor(
   root: string,
   flags: FlagValues<typeof PLAN_FLAGS>,
-  { outputs = [], defaultBranch = false, policyFile, recording = false }: PlanOptions = {},
+  { outputs = [], defaultBranch = false, policyFile, recording = false, onTraced }: PlanOptions =
+    {},
 ): Promise<Planned> {
   const { policy, policyPaths } = policyFile ?? await readPolicy(root, flags.policy);
   const overwritten = policyPaths.find(outputTest(root, outputs));
@@ -71,6 +75,7 @@ export async function planFor(
   const traced = campaign === undefined && policy.rules.some((rule) => rule.from_trace);
   let request: Omit<PlanRequest, "changes"> = { policy, policyPaths, campaign, full, seed };
   if (traced && !full) {
+    onTraced?.(policy.runner ?? {});
     const { consultTrace, planWithTrace } = await import("./trace_planning.ts");
     const found = await consultTrace(root, flags.trace, outputs, recording);
     if (typeof found !== "string") return await planWithTrace(found, request, sources);

@@ -6,13 +6,15 @@ import { say, usesColour } from "../io/terminal.ts";
 import { optionalVariable } from "../io/variables.ts";
 import { checkWritable, isStream, realTarget, writeAtomically, writeOutput } from "../io/write.ts";
 import type { Plan } from "../plan/schema.ts";
-import { RUN_LIMITS } from "../policy/runner_settings.ts";
+import { RUN_LIMITS, type RunnerSettings } from "../policy/runner_settings.ts";
 import { buildReport, type Run } from "../report/build.ts";
 import { type CheckedRun, executePlan, type RunOptions } from "../report/run_plan.ts";
 import type { Report } from "../report/schema.ts";
 import { checkPassthrough, readsInput } from "../run/arguments.ts";
+import { describingEnvironment } from "../run/environment_check.ts";
 import type { Status } from "../run/results.ts";
 import type { Redactor } from "../run/secrets.ts";
+import { Standby } from "../run/start.ts";
 import type { Flags, FlagValues } from "./command.ts";
 import { DURATION_FLAGS, readDurations } from "./durations.ts";
 import { withInterrupt } from "./interrupt.ts";
@@ -142,25 +144,52 @@ export async function checkOutputs(
   }
 }
 
+/** What the flags say about how pytest is started. */
+function launchOptions(invocation: RunInvocation) {
+  const { root, flags, passthrough } = invocation;
+  return {
+    root,
+    passthrough,
+    interactive: isInteractive(invocation),
+    pytest: pytestCommand(flags.pytest),
+    args: usesColour() ? ["--color=yes"] : [],
+  };
+}
+
+let standby: Standby | undefined;
+
+/**
+ * Starts pytest for the next {@link runFromFlags}, so that the two programs' start-ups overlap.
+ * `traced` says whether its plan is expected to come from a trace. A wrong guess costs no result.
+ */
+export function standBy(
+  invocation: RunInvocation,
+  settings: RunnerSettings,
+  traced: boolean,
+): void {
+  if (standby) return;
+  const request = { ...launchOptions(invocation), settings };
+  standby = new Standby(traced ? describingEnvironment(request) : request);
+  addEventListener("unload", () => standby!.dismiss());
+}
+
 /** Runs a plan as the flags say, showing pytest's output and stopping cleanly on Ctrl-C. */
 export async function runFromFlags(
   plan: Plan,
   invocation: RunInvocation,
   options: Partial<RunOptions> = {},
 ): Promise<CheckedRun> {
-  const { root, flags, passthrough } = invocation;
-  const interactive = isInteractive(invocation);
+  const { root, flags } = invocation;
+  const launch = launchOptions(invocation);
   const echo = new OutputEcho();
   const jobs = jobCount(flags.jobs);
   const durations = options.durations ??
     (jobs > 1 ? await readDurations(root, flags.durations) : undefined);
   const run = await withInterrupt((signal) =>
     executePlan(plan, {
-      root,
-      passthrough,
-      interactive,
+      ...launch,
+      standby,
       signal,
-      pytest: pytestCommand(flags.pytest),
       timeoutSeconds: flags.timeout,
       maxOutputBytes: flags["max-output"],
       onOutput: echo.write,
@@ -169,9 +198,9 @@ export async function runFromFlags(
       randomOrder: flags["random-order"] || undefined,
       ...jobs > 1 && { onEvent: jobProgress() },
       ...options,
-      args: [...usesColour() ? ["--color=yes"] : [], ...options.args ?? []],
+      args: [...launch.args, ...options.args ?? []],
       outputs: [...runOutputs(flags), ...options.outputs ?? []],
-    }), interactive);
+    }), launch.interactive);
   echo.end();
   return run;
 }

@@ -8,6 +8,7 @@ import { partition } from "./partition.ts";
 import { isShuffled, outputLimit, type SessionRequest } from "./request.ts";
 import { isEmpty } from "./selection.ts";
 import { runSession, type Session } from "./session.ts";
+import { removeFolder } from "./start.ts";
 
 /** Less work than this does not repay the start of another pytest. */
 const WORTH_A_JOB_MS = 250;
@@ -121,6 +122,6 @@ export async function runJobs(request: SessionRequest): Promise<Session> {
   try {
     return await runInFolder(request, count, Deno.realPathSync(folder));
   } finally {
-    await Deno.remove(folder, { recursive: true }).catch(() => {});
+    removeFolder(folder);
   }
 }

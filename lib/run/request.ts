@@ -7,6 +7,7 @@ import { hermeticRules } from "./hermetic.ts";
 import { pytestEnvironment, rootArguments } from "./launch.ts";
 import type { Durations } from "./partition.ts";
 import { isEmpty, type Selection } from "./selection.ts";
+import type { Standby } from "./start.ts";
 import tevprober_hermetic from "./plugin/tevprober_hermetic.py" with { type: "text" };
 import tevprober_jobs from "./plugin/tevprober_jobs.py" with { type: "text" };
 import tevprober_network from "./plugin/tevprober_network.py" with { type: "text" };
@@ -58,6 +59,8 @@ export interface SessionOptions {
   readonly xdist?: boolean;
   /** Gives pytest the terminal: its output is not kept, and only an explicit timeout applies. */
   readonly interactive?: boolean;
+  /** A pytest that is already starting. It is used if it was started as this session needs. */
+  readonly standby?: Standby | undefined;
   readonly signal?: AbortSignal;
   readonly onEvent?: (event: SessionEvent) => void;
   /** Receives pytest's output as it comes, redacted and bounded. */
@@ -108,7 +111,8 @@ export function timeLimit(request: SessionRequest): number | undefined {
     RUN_LIMITS.timeoutSeconds.default;
 }
 
-function pluginRequest(request: SessionRequest, explicit: string[], folder: string): object {
+function pluginRequest(request: SessionRequest, folder: string): object {
+  const explicit = explicitArguments(request);
   const { selection } = request;
   const named = (selection.named ?? []).map(asPrefix);
   const xdist = request.xdist !== false && !request.collectOnly && !request.interactive &&
@@ -152,13 +156,23 @@ function pluginRequest(request: SessionRequest, explicit: string[], folder: stri
   };
 }
 
-/** Writes the plugin and its request into an empty folder, and says how to start pytest on them. */
-export function stageRequest(
-  request: SessionRequest,
-  folder: string,
-): { args: string[]; env: Record<string, string> } {
+/** What of a request decides how pytest is started. The plugin reads the rest once it has loaded. */
+export type LaunchRequest = Omit<SessionRequest, "selection">;
+
+/** How to start pytest, and the plugin's sources by module name. */
+export interface Launch {
+  readonly args: string[];
+  readonly env: Record<string, string>;
+  readonly sources: Readonly<Record<string, string>>;
+}
+
+function explicitArguments({ settings, args, passthrough }: LaunchRequest): string[] {
+  return [settings?.pytest_args, args, passthrough].flatMap((each) => each ?? []);
+}
+
+/** How pytest is started for a session in `folder`. */
+export function launchOf(request: LaunchRequest, folder: string): Launch {
   const { root, settings = {}, plugins } = request;
-  for (const name of ["modules", "events", "private"]) Deno.mkdirSync(join(folder, name));
   const optional = {
     ...settings.hermetic && { tevprober_hermetic },
     ...(request.job || request.coverageOfJobs) && { tevprober_jobs },
@@ -174,24 +188,29 @@ export function stageRequest(
     ...plugins?.helpers,
     ...optional,
   };
-  for (const [name, source] of Object.entries(sources)) {
-    Deno.writeTextFileSync(join(folder, "modules", `${name}.py`), source);
-  }
-  const explicit = [settings.pytest_args, request.args, request.passthrough]
-    .flatMap((args) => args ?? []);
-  Deno.writeTextFileSync(
-    join(folder, "request.json"),
-    JSON.stringify(pluginRequest(request, explicit, folder)),
-  );
-  const emptyConfig = join(folder, "empty.ini");
-  Deno.writeTextFileSync(emptyConfig, "[pytest]\n");
   const loaded = ["tevprober_plugin", ...Object.keys(optional)];
   return {
     args: [
       ...loaded.flatMap((name) => ["-p", name]),
-      ...rootArguments(root, emptyConfig),
-      ...explicit,
+      ...rootArguments(root, join(folder, "empty.ini")),
+      ...explicitArguments(request),
     ],
     env: pytestEnvironment(root, settings, request.env ?? {}, join(folder, "modules")),
+    sources,
   };
+}
+
+/** Lays the plugin out in a session's empty folder. */
+export function stagePlugin({ sources }: Launch, folder: string): void {
+  for (const name of ["modules", "events", "private"]) Deno.mkdirSync(join(folder, name));
+  for (const [name, source] of Object.entries(sources)) {
+    Deno.writeTextFileSync(join(folder, "modules", `${name}.py`), source);
+  }
+  Deno.writeTextFileSync(join(folder, "empty.ini"), "[pytest]\n");
+}
+
+/** Gives the plugin its request, in one step, since it may be looking already. */
+export function stageRequest(request: SessionRequest, folder: string): void {
+  Deno.writeTextFileSync(join(folder, "draft"), JSON.stringify(pluginRequest(request, folder)));
+  Deno.renameSync(join(folder, "draft"), join(folder, "request.json"));
 }

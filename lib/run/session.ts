@@ -2,19 +2,12 @@ import { ProberError } from "../document/error.ts";
 import { systemCode } from "../io/failure.ts";
 import { join } from "../io/path.ts";
 import type { RunnerSettings } from "../policy/runner_settings.ts";
-import { readsInput } from "./arguments.ts";
 import { eventOf, EventReader, type SessionEvent } from "./events.ts";
-import { spawnPytest } from "./launch.ts";
 import { BoundedOutput, type Output } from "./output.ts";
-import {
-  GRACE_SECONDS,
-  outputLimit,
-  type SessionRequest,
-  stageRequest,
-  timeLimit,
-} from "./request.ts";
+import { GRACE_SECONDS, outputLimit, type SessionRequest, timeLimit } from "./request.ts";
 import type { Problem } from "./results.ts";
 import { Redactor } from "./secrets.ts";
+import { removeFolder, type Started, startPytest } from "./start.ts";
 
 /** Why the runner stopped pytest. `lingered`: it had finished, but threads kept it alive. */
 type Stop = "timeout" | "aborted" | "lingered";
@@ -151,19 +144,12 @@ async function watch(
   }
 }
 
-async function runInFolder(
+async function follow(
+  { child, folder }: Started,
   request: SessionRequest,
-  folder: string,
   output: BoundedOutput,
   events: SessionEvent[],
 ): Promise<Ending> {
-  const stream = request.interactive ? "inherit" : "piped";
-  const child = spawnPytest(request.root, request.pytest, {
-    ...stageRequest(request, folder),
-    stdin: request.interactive || readsInput(request.passthrough ?? []) ? "inherit" : "null",
-    stdout: stream,
-    stderr: stream,
-  });
   const drain = request.interactive ? undefined : copyOutput(child, output);
   try {
     return await watch(child, request, folder, events);
@@ -195,17 +181,16 @@ export async function runSession(request: SessionRequest): Promise<Session> {
   const output = new BoundedOutput(outputLimit(request), redactor, request.onOutput);
   const events: SessionEvent[] = [];
   let ending: Ending = { kind: "aborted" };
-  let folder: string | undefined;
+  let pytest: Started | undefined;
   try {
     if (!request.signal?.aborted) {
-      folder = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "tevprober-" }));
-      ending = await runInFolder(request, folder, output, events);
+      pytest = startPytest(request);
+      ending = await follow(pytest, request, output, events);
     }
   } catch (error) {
     ending = { kind: "unstarted", problem: problemOf(error) };
   } finally {
-    // A folder that will not go away must not cost the results.
-    if (folder) await Deno.remove(folder, { recursive: true }).catch(() => {});
+    if (pytest) removeFolder(pytest.folder);
   }
   const durationMs = performance.now() - started;
   return {

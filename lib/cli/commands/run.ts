@@ -1,6 +1,7 @@
+import { isEmpty, selectionOf } from "../../run/selection.ts";
 import { defineCommand } from "../command.ts";
 import { sayWhy } from "../planning.ts";
-import { checkRunFlags, finishRun, RUN_FLAGS, runFromFlags } from "../running.ts";
+import { checkRunFlags, finishRun, RUN_FLAGS, runFromFlags, standBy } from "../running.ts";
 import { readPlan, sayRefusal, SHARD_FLAGS, shardFromFlags } from "../sharding.ts";
 
 export default defineCommand({
@@ -36,6 +37,10 @@ export default defineCommand({
     const allowFull = flags["allow-full"] || selection !== undefined;
     const refused = sayRefusal(plan, allowFull);
     if (refused !== undefined) return refused;
+    // Checking the tree takes time, in which pytest can start.
+    if (plan.tree && !isEmpty(selection ?? selectionOf(plan))) {
+      standBy(invocation, plan.runner, plan.trace !== null);
+    }
     const run = await runFromFlags(plan, invocation, { allowFull, outputs, selection });
     return await finishRun(run, invocation);
   },

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 from typing import Any
 
 import pytest
@@ -14,9 +15,21 @@ import pytest
 MODULES = os.path.dirname(os.path.abspath(__file__))
 SESSION = os.path.dirname(MODULES)
 
-with open(os.path.join(SESSION, "request.json"), "rb") as _file:
-    REQUEST: dict[str, Any] = json.load(_file)
 
+def _await_request() -> dict[str, Any]:
+    """The runner may start pytest early. It closes standard input once it is ready, or by dying."""
+    path = os.path.join(SESSION, "request.json")
+    if not os.path.exists(path):
+        os.read(0, 1)
+        if not os.path.exists(path):
+            shutil.rmtree(SESSION, ignore_errors=True)
+            os._exit(2)
+    with open(path, "rb") as file:
+        request: dict[str, Any] = json.load(file)
+    return request
+
+
+REQUEST = _await_request()
 SETTINGS: dict[str, Any] = REQUEST["plugin_settings"]
 FOLDER: str = REQUEST["plugin_folder"]
 COLLECTED_ID = pytest.StashKey[str]()
