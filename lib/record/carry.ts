@@ -35,7 +35,7 @@ export function carry(
     if (always.has(number)) kept.always = always.get(number);
     drafts[number] = kept.draft;
   });
-  const ran: [Statement, Members][] = [];
+  const ran: [Statement, by: Members, writes: readonly facts.Fact[]][] = [];
   const block = (path: string, before: readonly Recorded[], after: readonly Statement[]): void => {
     for (const [old, now] of align(before, after)) {
       if (!now) {
@@ -54,11 +54,8 @@ export function carry(
         drafts[old.context] = ledger.unit(path, now);
       }
       if (now.atImport && !old.dormant) ledger.executed.add(now);
-      for (const fact of now.atImport ? [] : old.writes) {
-        entryOf(ledger.stored, now, () => new Set()).add(fact);
-      }
-      ran.push([now, old.ran]);
-      if (old.whole) walk(now.body, (each) => void ran.push([each, old.ran]));
+      ran.push([now, old.ran, now.atImport ? [] : old.writes]);
+      if (old.whole) walk(now.body, (each) => void ran.push([each, old.ran, []]));
       else block(path, old.body, now.body);
       block(path, old.clauses, now.clauses);
     }
@@ -85,8 +82,9 @@ export function carry(
   const known = new Map<Members, Draft[]>();
   const draftsOf = (members: Members) =>
     entryOf(known, members, () => members.flatMap((member) => drafts[member] ?? []));
-  for (const [statement, members] of ran) {
-    if (members.length === 0) continue;
+  for (const [statement, members, writes] of ran) {
+    if (draftsOf(members).length === 0) continue;
+    for (const fact of writes) entryOf(ledger.stored, statement, () => new Set()).add(fact);
     ledger.carried.set(
       statement,
       ledger.carried.get(statement)?.concat(draftsOf(members)) ?? draftsOf(members),
