@@ -15,6 +15,7 @@ const LINKS: Record<Context["kind"], (place: string) => string> = {
   fixture: (place) => `a fixture that tests share${place === '""' ? "" : `, from ${place}`}`,
   collector: (place) => `the collection of ${place}`,
   library: (place) => `what a library makes of ${place}`,
+  hints: (place) => `the annotations in ${place}`,
   session: () => "pytest's session",
 };
 

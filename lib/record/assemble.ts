@@ -1,7 +1,10 @@
 import type { Tree } from "../changes/tree.ts";
 import { sortedSet } from "../document/sets.ts";
+import * as facts from "../trace/facts.ts";
 import { type Index, shortId, type TraceContent } from "../trace/format/model.ts";
+import { registers } from "../trace/libraries.ts";
 import { type Analysis, analysisOf } from "../trace/meaning/analysis.ts";
+import { Effects } from "../trace/meaning/effects.ts";
 import { ModuleFinder } from "../trace/meaning/modules.ts";
 import { watchedIds } from "../trace/observe.ts";
 import { folderOf, foldersOf, inside, isPython } from "../trace/paths.ts";
@@ -29,9 +32,22 @@ export function analyse(
   const project = {
     finder: new ModuleFinder(files, sortedSet(ledger.roots)),
     standard: new Set(standard),
+    plainBases: ledger.plainBases,
     source: sources.module,
     recorded: () => undefined,
   };
+  const { names } = new Effects(project);
+  for (const { path, body } of modulesOf(ledger, sources)) {
+    for (const { name, uses } of body.filter(({ kind }) => kind === "class")) {
+      for (
+        const { use, callee } of ledger.unnoticed.has(facts.name(path, name)) ? uses.calls : []
+      ) {
+        const library = use === "base" && !callee.then &&
+          names.resolve(path, callee).meaning.library;
+        if (library && registers(library, project)) ledger.plainBases.add(library);
+      }
+    }
+  }
   return analysisOf(
     project,
     (path, unit) => !ledger.modules.has(path) || ledger.executed.has(unit),
@@ -88,6 +104,7 @@ export async function assemble(
     collected: sortedSet(ledger.collected),
     uncollected: sortedSet(ledger.uncollected),
     roots: sortedSet(ledger.roots),
+    plainBases: sortedSet(ledger.plainBases),
   };
   return { index, ...buildContent(ledger, analysis, roles, tests, reads) };
 }

@@ -95,6 +95,7 @@ export function carry(
     for (const draft of draftsOf(trace.readers(fact))) draft.atoms.push(atom);
   }
   for (const name of trace.libraryNames()) ledger.libraryNames.add(name);
+  for (const base of index.plainBases) ledger.plainBases.add(base);
   for (const root of index.roots) ledger.roots.add(root);
   for (const path of index.collected.filter(exists)) ledger.collected.add(path);
   for (const [path] of index.watched) {

@@ -3,7 +3,7 @@ import { fileOf } from "../policy/test_ids.ts";
 import * as facts from "../trace/facts.ts";
 import type { Fact } from "../trace/facts.ts";
 import { fingerprint } from "../trace/hash.ts";
-import { inside } from "../trace/paths.ts";
+import { inside, isPython } from "../trace/paths.ts";
 import type { Statement } from "../trace/python/module.ts";
 import type { Sources } from "../trace/sources.ts";
 import type { Atom, Ledger } from "./ledger.ts";
@@ -62,6 +62,7 @@ export class Glossary {
     const ledger = this.#ledger;
     if (kind === "root") ledger.roots.add(first);
     else if (kind === "copy") ledger.copies.set(first, second);
+    else if (kind === "unnoticed") ledger.unnoticed.add(facts.name(first, second));
     else if (kind === "table") ledger.tables.add(facts.name(first, second));
     else if (kind === "library names") {
       for (const name of first) ledger.libraryNames.add(facts.shortened(facts.attribute(name)));
@@ -104,7 +105,8 @@ export class Glossary {
 
   #code(path: string, lines: readonly number[], isFunction: boolean, isPlace: boolean): Entry {
     const ledger = this.#ledger;
-    ledger.ran(path, false);
+    // Other code has the name of the file that it was made from, such as a template.
+    if (isPython(path)) ledger.ran(path, false);
     ledger.used.add(path);
     if (!this.#sources.module(path)) {
       // Whatever it does is unknown, so it may read any of its names.

@@ -56,6 +56,8 @@ export class Ledger {
   readonly executed = new Set<Statement>();
   /** What statements were seen to change, beyond what their syntax says. */
   readonly stored = new Map<Statement, Set<Fact>>();
+  /** Those that changed an object which may have lasted, or was only not yet collected. */
+  readonly lingering = new Set<Statement>();
   /** Those that ran a statement according to an earlier trace, which has their facts too. */
   readonly carried = new Map<Statement, Draft[]>();
   /** Each file whose code ran, and whether it was ever imported. */
@@ -69,6 +71,9 @@ export class Ledger {
   readonly roots = new Set<string>();
   readonly collected = new Set<string>();
   readonly uncollected = new Set<string>();
+  /** The project's classes, as facts, that no library took notice of, and their library bases. */
+  readonly unnoticed = new Set<Fact>();
+  readonly plainBases = new Set<string>();
   readonly libraryNames = new Set<number>();
   /** The installed copy of each of the project's files that was used in its place. */
   readonly copies = new Map<string, string>();

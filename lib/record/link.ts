@@ -8,7 +8,7 @@ import { FOR_EFFECTS } from "../trace/meaning/imports.ts";
 import { isCollected, likelyEffects, linkOf, unitWrites } from "../trace/meaning/units.ts";
 import { baseOf, isConftest } from "../trace/paths.ts";
 import { enclosing, type Module, type Statement, walk } from "../trace/python/module.ts";
-import type { Atom, Draft, Ledger, Located } from "./ledger.ts";
+import type { Atom, Ledger, Located } from "./ledger.ts";
 import type { Reads } from "./reads.ts";
 
 const TEST_FILE = /^tests?(_.*)?\.py$|_tests?\.py$/;
@@ -121,6 +121,12 @@ export class Linker {
       ? [...this.#reads.of(path, statement, isCollected(role))]
       : [];
     if (parent && !parent.name) read.push(linkOf(path, parent));
+    const hinted = ledger.executed.has(statement) ? this.#reads.idleHints(path, statement) : [];
+    if (hinted.length > 0) {
+      const hints = ledger.context("hints", path);
+      hints.add(hinted.map(ledger.fact));
+      hints.write([facts.HINTS, facts.loads(path)]);
+    }
     read.push(...sharedBy(statement, atoms.map((atom) => ledger.atoms[atom]!)));
     if (isCollected(role) && (kind === "class" || /^test/i.test(statement.imported?.as ?? ""))) {
       read.push(facts.SHOWS_CLASS);
@@ -157,34 +163,18 @@ export class Linker {
     });
   }
 
-  /** An import that raises shows when the file around it is collected, if that imports the same. */
-  #dropCollectedLoads(drafts: Iterable<Draft>): void {
+  /** What pytest imports to start or to collect a file, it imports again in every run that needs it. */
+  #moveLoads(): void {
     const ledger = this.#ledger;
-    const loaded = new Map(
-      [...this.#roles.keys()].map((path) => [ledger.fact(facts.loads(path)), path]),
-    );
-    const startsChild = ledger.fact(facts.ANY_VARIABLE);
-    const closures = new Map<string, Set<string>>();
-    for (const draft of drafts) {
-      const { kind, path } = draft;
-      if (!draft.atoms.some((atom) => loaded.has(atom))) continue;
-      // In a child process, all that an import does can be seen.
-      if (kind !== "session" && draft.atoms.includes(startsChild)) continue;
-      const early = entryOf(
-        closures,
-        path,
-        () => this.#analysis.imports.closure(this.#roles.has(path) ? [path] : []),
-      );
+    const loads = new Set([...this.#roles.keys()].map(facts.loads).map(ledger.fact));
+    for (const draft of [...ledger.others.values()]) {
+      if (draft.kind !== "session" && draft.kind !== "collector") continue;
       const all = draft.atoms.splice(0);
-      for (const atom of all) {
-        const file = loaded.get(atom);
-        if (file === undefined) draft.atoms.push(atom);
-        else if (kind === "collector") {
-          const loader = ledger.context("import", path);
-          loader.atoms.push(atom);
-          loader.writes.add(facts.loads(path));
-        } else if (kind !== "session" && !early.has(file)) draft.atoms.push(atom);
-      }
+      draft.add(all.filter((atom) => !loads.has(atom)));
+      if (draft.kind === "session") continue;
+      const loader = ledger.context("import", draft.path);
+      loader.add(all.filter((atom) => loads.has(atom)));
+      loader.writes.add(facts.loads(draft.path));
     }
   }
 
@@ -207,11 +197,7 @@ export class Linker {
   /** Links everything. */
   link(): void {
     const ledger = this.#ledger;
-    const tests = [...ledger.tests.values()].map(({ draft }) => draft);
-    const others = [...ledger.others.values()].filter(({ kind }) =>
-      kind !== "import" && kind !== "statement"
-    );
-    this.#dropCollectedLoads([...tests, ...others]);
+    this.#moveLoads();
     for (const [path, role] of this.#roles) {
       const source = this.#analysis.project.source(path);
       if (source && role !== "script") this.#module(source, role);

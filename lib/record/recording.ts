@@ -72,7 +72,8 @@ function lastingStores(
     }
   }
   return (statement, store) =>
-    ledger.stored.has(statement) || store?.target.root === "class" ||
+    ledger.stored.has(statement) || ledger.lingering.has(statement) ||
+    store?.target.root === "class" ||
     store?.target.root === "cell" && shared.has(statement);
 }
 

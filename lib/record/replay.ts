@@ -188,7 +188,8 @@ class Replay {
   }
 
   /** Notes that the object which the last line changed was still alive after its test. */
-  lasted(attribute: string): void {
+  lasted(attribute: string, isSure: boolean): void {
+    if (!isSure) return this.#lastStatements.forEach((each) => this.#ledger.lingering.add(each));
     const [statement] = this.#lastStatements;
     const name = attribute || (statement && enclosing(statement)?.name) || "";
     this.#write({ writes: [facts.attribute(name)], probed: true });
@@ -245,9 +246,9 @@ export function replay(
   ledger: Ledger,
   sources: Sources,
 ): Replayed {
-  const lasted = new Map<number, string[]>();
-  for (const [, kind, position, attribute] of log.definitions) {
-    if (kind === "lasted") entryOf(lasted, position, () => []).push(attribute);
+  const lasted = new Map<number, [string, boolean][]>();
+  for (const [, kind, position, attribute, isSure] of log.definitions) {
+    if (kind === "lasted") entryOf(lasted, position, () => []).push([attribute, isSure]);
   }
   const positions = Uint32Array.from(lasted.keys()).sort();
   const walk = new Replay(ledger, sources);
@@ -255,7 +256,7 @@ export function replay(
   for (let at = 0, next = 0; at < entries.length; at++) {
     walk.take(read(entries[at]!));
     if (at !== positions[next]) continue;
-    for (const attribute of lasted.get(at)!) walk.lasted(attribute);
+    for (const survivor of lasted.get(at)!) walk.lasted(...survivor);
     next++;
   }
   return {

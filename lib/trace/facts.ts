@@ -1,4 +1,4 @@
-import { fingerprint } from "./hash.ts";
+import { fingerprint, mixNumber } from "./hash.ts";
 
 /**
  * Something that a test, a fixture or an import can depend on, as a fingerprint.
@@ -8,6 +8,8 @@ export type Fact = number;
 
 /** The value of a module's top-level name. */
 export const name = (path: string, text: string): Fact => fingerprint("name", path, text);
+/** Which object a top-level name stands for, whatever is in it. */
+export const identity = (path: string, text: string): Fact => fingerprint("identity", path, text);
 /** Read by whoever takes a module's whole namespace; changed with any of its names. */
 export const namespace = (path: string): Fact => name(path, "__dict__");
 /** That importing a file, or collecting it, goes as it did. */
@@ -30,6 +32,8 @@ export const absentEntry = (path: string, table: string): Fact =>
 export const anyEntry = (path: string, table: string): Fact => fingerprint("table", path, table);
 /** An attribute of any object, known by its spelling alone. */
 export const attribute = (text: string): Fact => fingerprint("attribute", text);
+/** Read by code that only assigns to an attribute, which a property or `__slots__` can still decide. */
+export const assigned = (member: Fact): Fact => mixNumber(member, 1) >>> 0;
 /** An attribute that an object was given while it was made to be shared, by its spelling. */
 export const sharedAttribute = (text: string): Fact => fingerprint("shared", text);
 /** A function or method that is handled as an object, not just called. */
@@ -66,6 +70,8 @@ export const INTROSPECTS: Fact = fingerprint("introspects");
 export const SHOWS_CLASS: Fact = fingerprint("shows class");
 /** That the modules which were never imported stay so. */
 export const UNLOADED: Fact = fingerprint("unloaded");
+/** Read by code that may look at what annotations stand for. */
+export const HINTS: Fact = fingerprint("hints");
 /** Read by code that looks at line numbers. */
 export const LINE_NUMBERS: Fact = fingerprint("line numbers");
 /** Read by whatever could not be followed to its end. It counts as changed in every plan. */
@@ -74,6 +80,11 @@ export const UNFOLLOWED: Fact = fingerprint("unfollowed");
 /** What changes when a module's name is bound or its value is changed. */
 export function binding(path: string, text: string): Fact[] {
   return text === "*" ? [anyName(path), namespace(path)] : [name(path, text), namespace(path)];
+}
+
+/** What changes when a module's name is given another object. */
+export function rebinding(path: string, text: string): Fact[] {
+  return [...binding(path, text), identity(path, text)];
 }
 
 /** An {@link attribute}, shortened for the large set of those that library code mentions. */

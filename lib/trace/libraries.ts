@@ -1,5 +1,13 @@
 /** What is known about code that is not the project's. Names are dotted, as in `os.environ`. */
 
+/** What a recording found out about it. */
+export interface Libraries {
+  /** The standard library's top-level modules. */
+  readonly standard: ReadonlySet<string>;
+  /** The classes that take no notice of being derived from. */
+  readonly plainBases: ReadonlySet<string>;
+}
+
 const pattern = (text: string): RegExp => new RegExp(`^(?:${text.replaceAll(" ", "|")})$`);
 
 /** Installed libraries that keep no registry of the classes and functions that are given to them. */
@@ -64,8 +72,9 @@ export function keepsRegistries(library: string, standard: ReadonlySet<string>):
 }
 
 /** Whether deriving from this, or decorating with it, may enter a definition in a registry. */
-export function registers(library: string, standard: ReadonlySet<string>): boolean {
-  return keepsRegistries(library, standard) && !UNREGISTERED.test(library);
+export function registers(library: string, { standard, plainBases }: Libraries): boolean {
+  return keepsRegistries(library, standard) && !plainBases.has(library) &&
+    !UNREGISTERED.test(library);
 }
 
 /** Whether this is an object that the whole process shares. */
@@ -79,6 +88,9 @@ export const isHarmless = (library: string): boolean => HARMLESS_CALLS.test(libr
 export const returnsShared = (library: string): boolean => SHARED_OBJECTS.test(library);
 /** Whether this decorator or base never looks at a definition's members or notes. */
 export const isTransparent = (library: string): boolean => TRANSPARENT.test(library);
+/** Whether this makes a class count as derived from an abstract one. */
+export const addsVirtualBase = (library: string): boolean =>
+  /^(collections\.abc|numbers|typing)\.\w+\.register$/.test(library);
 /** Whether this imports a module that a value names. */
 export const importsByName = (library: string): boolean => IMPORTERS.test(library);
 /** Whether a method's name says that it changes its object. */

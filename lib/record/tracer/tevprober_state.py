@@ -5,28 +5,23 @@ from __future__ import annotations
 import contextlib
 import gc
 import sys
-import time
 import weakref
+from abc import ABCMeta
 from collections.abc import Callable, Mapping
 from itertools import islice
 from types import FrameType, FunctionType, MemberDescriptorType, ModuleType
-from typing import Any
+from typing import Any, Generic
 
 import tevprober_log as log
 from tevprober_names import watchers
 
-_clock = time.perf_counter
 _MISSING = object()
 _CONSTANT = frozenset({str, bytes, int, float, bool, tuple, frozenset, type(None)})
-# The share of the run that may go on collecting garbage to learn what lasts.
-_COLLECTING_SHARE = 0.03
 
 # Where each of the project's module and class values lives: namespace, key, file, top-level name.
 _homes: dict[int, list[tuple[Mapping[str, Any], str, str, str]]] = {}
 _scanned: dict[int, int] = {}
 _pending: list[tuple[weakref.ref[object], int, str]] = []
-_started = _clock()
-_collecting = 0.0
 
 _class_members: Callable[[type], Mapping[str, Any]] = type.__dict__["__dict__"].__get__
 _class_order: Callable[[type], tuple[type, ...]] = type.__dict__["__mro__"].__get__
@@ -35,6 +30,15 @@ _class_order: Callable[[type], tuple[type, ...]] = type.__dict__["__mro__"].__ge
 def _is_class(value: object) -> bool:
     # isinstance would wake a lazy proxy, by asking for its __class__.
     return issubclass(type(value), type)
+
+
+def _is_unnoticed(derived: type) -> bool:
+    """Whether no metaclass or hook heard of a class as it was made."""
+    return type(derived) in (type, ABCMeta) and not any(
+        "__init_subclass__" in _class_members(base)
+        for base in _class_order(derived)[1:-1]
+        if base is not Generic
+    )
 
 
 def _add_home(namespace: Mapping[str, Any], key: str, value: Any, path: str, name: str) -> None:
@@ -54,6 +58,8 @@ def scan(path: str, namespace: dict[str, Any]) -> None:
         if not _is_class(value):
             _add_home(namespace, name, value, path, name)
         elif (members := _class_members(value)).get("__module__") == namespace.get("__name__"):
+            if _is_unnoticed(value):
+                log.number_of("unnoticed", path, name)
             for key, member in members.items():
                 _add_home(members, key, member, path, name)
 
@@ -135,16 +141,17 @@ def forget_the_dead() -> None:
 
 
 def report_survivors(last: bool = False) -> None:
-    """Log the probes whose objects are still alive. Uncollected garbage only makes more run."""
-    global _collecting
+    """Log the probes whose objects are still alive, and whether garbage was collected first."""
     forget_the_dead()
-    if _pending and (last or _collecting < (_clock() - _started) * _COLLECTING_SHARE):
-        before = _clock()
+    sure = last or log.SETTINGS["second"]
+    if _pending and sure:
         gc.collect()
-        _collecting += _clock() - before
         forget_the_dead()
+        if not last:
+            # What has survived is not searched again, which keeps each collection short.
+            gc.freeze()
     for _, position, attribute in _pending:
-        log.define("lasted", position, attribute)
+        log.define("lasted", position, attribute, sure)
     _pending.clear()
 
 

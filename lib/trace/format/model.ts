@@ -7,8 +7,8 @@ export type Members = readonly number[];
 
 /**
  * The kinds of work, besides a test, that others depend on. `statement` is one that runs at import,
- * `import` is a module's import as a whole, `store` is work whose result was kept, and `library`
- * is what a library made from the project's values.
+ * `import` is a module's import as a whole, `store` is work whose result was kept, `library`
+ * is what a library made from the project's values, and `hints` are a module's annotations.
  */
 export const CONTEXT_KINDS = [
   "statement",
@@ -18,6 +18,7 @@ export const CONTEXT_KINDS = [
   "collector",
   "library",
   "session",
+  "hints",
 ] as const;
 
 /** Work that is not a test, and the facts that change if it does. */
@@ -143,6 +144,8 @@ export interface Index {
   /** The top-level modules that were loaded from outside the project, and the standard ones. */
   readonly loaded: readonly string[];
   readonly standard: readonly string[];
+  /** The library classes that were seen to take no notice of being derived from. */
+  readonly plainBases: readonly string[];
   /** How long both passes of a recording took, as a multiple of the first. */
   readonly recordingRatio: number;
 }

@@ -2,6 +2,7 @@ import * as facts from "../facts.ts";
 import type { Fact } from "../facts.ts";
 import type { Meaning } from "../format/model.ts";
 import {
+  addsVirtualBase,
   changesProcess,
   importsByName,
   isCache,
@@ -104,7 +105,7 @@ export class Effects {
     if (target.root === "local") return [];
     if (target.root === "cell") return [cellOf(path, statement, first)];
     if (target.root === "class") return facts.binding(path, outermost(statement).name);
-    if (how === "rebind") return facts.binding(path, first);
+    if (how === "rebind") return facts.rebinding(path, first);
     const { meaning, rest } = this.names.resolve(path, target);
     if (meaning.library !== undefined) {
       return [...meaning.holds, ...this.#libraryStore(path, meaning.library, store)]
@@ -112,7 +113,7 @@ export class Effects {
     }
     if (meaning.module !== undefined) {
       const file = this.#project.finder.fileOf(meaning.module);
-      return call || file === undefined ? [] : facts.binding(file, key ?? "*");
+      return call || file === undefined ? [] : facts.rebinding(file, key ?? "*");
     }
     if (target.names.at(-1) === "__dict__" && rest.length === 0) {
       const module = this.names.resolve(path, { ...target, names: target.names.slice(0, -1) });
@@ -125,10 +126,16 @@ export class Effects {
   /** The state that a statement changes by itself, wherever it runs, through some of its stores. */
   writes(path: string, statement: Statement, stores = storesOf(statement)): Fact[] {
     const written = stores.flatMap((store) => this.store(path, statement, store));
-    for (const { callee } of statement.uses.calls) {
+    for (const { callee, given, use } of statement.uses.calls) {
       const library = callee.root === "global" && this.names.resolve(path, callee).meaning.library;
       if (!library || keepsRegistries(library, this.#project.standard)) continue;
-      if (changesProcess(library)) written.push(facts.PROCESS);
+      // A virtual base shows only to those that have the class, which a decorator binds anyway.
+      const derived = addsVirtualBase(library)
+        ? given.map((each) => each.root === "global" && this.names.resolve(path, each).meaning)
+        : [];
+      if (addsVirtualBase(library) && use === "decorator") continue;
+      if (derived[0] && derived[0].library === undefined) written.push(...derived[0].holds);
+      else if (changesProcess(library)) written.push(facts.PROCESS);
     }
     return written;
   }
@@ -149,7 +156,7 @@ export class Effects {
     if (use === "base") {
       const registered = library === undefined
         ? open === "registered"
-        : registers(library, standard);
+        : registers(library, this.#project);
       return registered ? [facts.LIBRARIES] : [];
     }
     const handed = given.filter((each) =>
@@ -163,9 +170,9 @@ export class Effects {
     if (/^builtins\.(exec|eval)$/.test(library)) return facts.binding(path, "*");
     if (importsByName(library)) return [facts.UNLOADED];
     if (use === "value") return handed;
-    if (use === "decorator") return registers(library, standard) ? [facts.LIBRARIES] : handed;
+    if (use === "decorator") return registers(library, this.#project) ? [facts.LIBRARIES] : handed;
     if (keepsRegistries(library, standard)) return [facts.LIBRARIES, ...handed];
-    if (/^builtins\.(print|isinstance|len)$/.test(library)) return [];
+    if (/^builtins\.(print|isinstance|len)$/.test(library) || addsVirtualBase(library)) return [];
     return isHarmless(library) || callee.then ? handed : [facts.PROCESS, ...handed];
   }
 

@@ -31,7 +31,8 @@ export class ImportGraph {
     if (file !== undefined || !atImport) return file ?? "";
     const { library } = this.#effects.names.imported(module.path, imported);
     const registers = library !== undefined && keepsRegistries(library, this.#project.standard);
-    if (!registers || imported.as === "*") return "";
+    // Nobody imports a class or a constant for its effects.
+    if (!registers || /^[A-Z*]/.test(imported.name ?? "")) return "";
     const isUsed = module.source.split(new RegExp(`(?<!\\w)${imported.as}(?!\\w)`), 3).length > 2;
     return isUsed && !(imported.top && imported.module.length > 1) ? "" : FOR_EFFECTS;
   }

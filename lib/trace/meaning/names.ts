@@ -2,7 +2,7 @@ import { entryOf } from "../../document/sets.ts";
 import * as facts from "../facts.ts";
 import type { Fact } from "../facts.ts";
 import type { Meaning, RecordedModule } from "../format/model.ts";
-import { isTransparent, registers, returnsShared } from "../libraries.ts";
+import { isTransparent, type Libraries, registers, returnsShared } from "../libraries.ts";
 import { inside } from "../paths.ts";
 import { type Module, type Statement, walk } from "../python/module.ts";
 import type { Reference } from "../python/reference.ts";
@@ -11,10 +11,8 @@ import type { Call } from "../python/uses.ts";
 import type { ModuleFinder } from "./modules.ts";
 
 /** The project's Python, from source where that is at hand and otherwise from a trace. */
-export interface Project {
+export interface Project extends Libraries {
   readonly finder: ModuleFinder;
-  /** The standard library's top-level modules. */
-  readonly standard: ReadonlySet<string>;
   source(path: string): Module | undefined;
   recorded(path: string): RecordedModule | undefined;
 }
@@ -180,7 +178,7 @@ export class Names {
       const found = this.#wrappers(path, definition).map(({ meaning, call }) => {
         if (meaning.library !== undefined) {
           if (isTransparent(meaning.library)) return undefined;
-          return registers(meaning.library, this.#project.standard) ? "registered" : "inspected";
+          return registers(meaning.library, this.#project) ? "registered" : "inspected";
         }
         const isBase = call.use === "base" && call.callee.root === "global" && !call.callee.then;
         if (definition.kind === "def" && /^[sg]etter$|^deleter$/.test(call.name)) return undefined;
@@ -237,7 +235,7 @@ export class Names {
       return { holds: meaning.returns ?? [], writes: meaning.writes ?? [] };
     }
     if (returnsShared(meaning.library)) return { holds: [facts.PROCESS] };
-    if (!registers(meaning.library, this.#project.standard)) return NOTHING;
+    if (!registers(meaning.library, this.#project)) return NOTHING;
     // What a class makes is new; a function may hand out an object that the library keeps.
     const isClass = /\.[A-Z]\w*$/.test(meaning.library);
     return { holds: isClass ? [] : [facts.LIBRARIES], foreign: true, open: "registered" };

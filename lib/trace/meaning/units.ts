@@ -44,7 +44,7 @@ export function fixtureScope(path: string, role: Role): string {
 
 /** What changes when a top-level name is bound anew, including what pytest makes of the name. */
 export function nameWrites(path: string, role: Role, name: string): Fact[] {
-  const written = facts.binding(path, name);
+  const written = facts.rebinding(path, name);
   if (isConftest(path) && CONFTEST_HOOKS.test(name)) written.push(facts.PROCESS);
   if (isCollected(role) && TEST_FILE_HOOKS.test(name)) written.push(facts.under(path));
   if (baseOf(path) === "__init__.py" && PACKAGE_HOOKS.test(name)) {
@@ -120,7 +120,7 @@ export function moduleEffects(
   const own = [facts.loads(path), facts.anyName(path)];
   walk(module.body, (unit) => {
     for (const fact of writesOf(unit)) written.add(fact);
-    own.push(linkOf(path, unit), ...unit.uses.binds.flatMap((name) => facts.binding(path, name)));
+    own.push(linkOf(path, unit), ...unit.uses.binds.flatMap((name) => facts.rebinding(path, name)));
     return unit.kind !== "def";
   });
   for (const fact of own) written.delete(fact);

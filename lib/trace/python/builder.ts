@@ -107,11 +107,15 @@ export class Builder {
   }
 
   #draft(node: Node, place: Place, uses: Uses, kind: StatementKind, hash: number): Draft {
-    // A name that turns from global to local changes a statement whose text is the same.
+    // A name that turns from global to local, or into an alias, changes a statement whose text is the same.
     if (place.scope) {
       for (const name of uses.reads) hash = mix(hash, name);
       for (const name of uses.cells) hash = mix(mixNumber(hash, 1), name);
-      for (const { target } of uses.stores) hash = mix(hash, target.root);
+      const paths = [
+        ...uses.stores.map(({ target }) => target),
+        ...uses.calls.map(({ callee }) => callee),
+      ];
+      for (const { root, names } of paths) hash = mix(mix(hash, root), names[0]!);
     }
     return {
       kind,

@@ -41,6 +41,8 @@ export interface Uses {
   /** The names that it binds in a module or class; `*` if they cannot be told. */
   readonly binds: string[];
   readonly attributes: string[];
+  /** The attributes that it assigns to without reading them. */
+  readonly assigned: string[];
   /** Names and attributes that are used other than by calling them. */
   readonly handled: string[];
   readonly calls: Call[];
@@ -70,6 +72,7 @@ export class UseFinder {
     cells: [],
     binds: [],
     attributes: [],
+    assigned: [],
     handled: [],
     calls: [],
     stores: [],
@@ -128,7 +131,7 @@ export class UseFinder {
     if (target) this.uses.stores.push({ target, how, key });
   }
 
-  #assign(target: Node, augmented: boolean): void {
+  #assign(target: Node, augmented: boolean, deletes: boolean): void {
     const [object, part] = namedChildren(target) as [Node, Node];
     if (target.type === "identifier") {
       this.bind(target.text);
@@ -138,7 +141,8 @@ export class UseFinder {
       this.#read(target.text, false);
     } else if (target.type === "attribute") {
       this.#store(object, "attribute", part.text);
-      this.visit(target, target);
+      this.uses.assigned.push(part.text);
+      this.visit(augmented || deletes || REFLECTIVE.has(part.text) ? target : object, target);
     } else {
       this.#store(object, "item", plainString(part));
       this.visit(target, target);
@@ -276,7 +280,10 @@ export class UseFinder {
     if (COMPREHENSIONS.has(node.type)) return this.#comprehension(node);
     const target = targetOf(node);
     if (target) {
-      forEachTarget(target, (each) => this.#assign(each, node.type === "augmented_assignment"));
+      forEachTarget(
+        target,
+        (each) => this.#assign(each, node.type === "augmented_assignment", target === node),
+      );
     }
     if (target === node) return;
     for (const each of node.children) {

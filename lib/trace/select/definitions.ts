@@ -110,7 +110,7 @@ export class DefinitionComparer {
     if (!isPlain || after && isSpecial(after.name) || isLookedUpOutside(trace, member)) {
       return undefined;
     }
-    return this.#holdersOf(owner).reading([member, facts.REFLECTS]);
+    return this.#holdersOf(owner).reading([member, facts.assigned(member), facts.REFLECTS]);
   }
 
   /** The collection of each file in which pytest finds a class, or one that inherits from it. */

@@ -1,9 +1,9 @@
-import { walkRecorded } from "../align.ts";
 import * as facts from "../facts.ts";
 import type { Fact } from "../facts.ts";
-import type { RecordedModule, Trace } from "../format/model.ts";
+import type { Recorded, RecordedModule, Trace } from "../format/model.ts";
+import { mixNumber } from "../hash.ts";
 import { FOR_EFFECTS } from "../meaning/imports.ts";
-import { walk } from "../python/module.ts";
+import { type Statement, walk } from "../python/module.ts";
 import type { Comparison } from "./comparison.ts";
 import { contextsOf, DefinitionComparer } from "./definitions.ts";
 import type { Seed } from "./reach.ts";
@@ -26,17 +26,32 @@ function compareImports(
 ): void {
   const { module, analysis, loading } = comparison;
   const before: string[] = [];
-  walkRecorded(recorded?.body ?? [], ({ imports, dormant, kind }) => {
-    if (imports && !dormant) before.push(imports);
-    return kind !== "def" && kind !== "class";
-  });
+  // An import that is as it was, in the same branch, does what it did.
+  const same = new Map<number, string>();
+  const readRecorded = (statements: readonly Recorded[], place: number): void => {
+    for (const { imports, dormant, kind, hash, body, clauses } of statements) {
+      if (imports && !dormant) before.push(imports);
+      const isLibrary = !imports || imports === FOR_EFFECTS;
+      if (kind === "import" && (dormant || isLibrary)) {
+        same.set(mixNumber(place, hash), dormant ? "" : imports);
+      }
+      if (kind === "plain") readRecorded([...body, ...clauses], mixNumber(place, hash));
+    }
+  };
+  readRecorded(recorded?.body ?? [], 0);
   const after: string[] = [];
   const lines = new Map<string, number>();
+  const placeOf = ({ parent, hash }: Statement): number =>
+    mixNumber(parent ? placeOf(parent) : 0, hash);
   walk(module.body, (statement) => {
-    const target = analysis.imports.target(module, statement);
+    if (statement.kind !== "import") return !statement.name;
+    const found = analysis.imports.target(module, statement);
+    const known = same.get(placeOf(statement));
+    const target = known !== undefined && (statement.parent || !found || found === FOR_EFFECTS)
+      ? known
+      : found;
     if (target) after.push(target);
     if (!lines.has(target)) lines.set(target, statement.line);
-    return !statement.name;
   });
   const sow = (target: string, written: readonly Fact[]) => {
     const origin = { path: module.path, line: lines.get(target) ?? 0, step: "state" } as const;

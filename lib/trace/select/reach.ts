@@ -10,6 +10,12 @@ export interface Origin {
   readonly step: Step;
 }
 
+/** A change, and the contexts that lead from it to something. */
+export interface Chain {
+  readonly origin: Origin;
+  readonly through: readonly number[];
+}
+
 /** What a change makes doubtful by itself. */
 export interface Seed {
   readonly origin: Origin;
@@ -29,12 +35,12 @@ export class Reach {
   /** The same for each fact. */
   readonly facts = new Map<Fact, number | Origin>();
   /** Facts that are noted, and not followed. */
-  readonly #held: ReadonlySet<Fact>;
+  readonly #isHeld: (fact: Fact) => boolean;
   readonly #sets = new Set<Members>();
 
-  constructor(trace: Trace, held: Iterable<Fact> = []) {
+  constructor(trace: Trace, isHeld = (_: Fact): boolean => false) {
     this.#trace = trace;
-    this.#held = new Set(held);
+    this.#isHeld = isHeld;
   }
 
   /** Follows one seed to its end, leaving out the facts that `ignores` accepts. */
@@ -59,9 +65,7 @@ export class Reach {
     const doubt = (fact: Fact, from: number | Origin) => {
       if (this.facts.has(fact) || typeof from === "number" && ignores?.(fact, from)) return;
       this.facts.set(fact, from);
-      if (!this.#held.has(fact)) {
-        reach(trace.readers(fact), from);
-      }
+      if (!this.#isHeld(fact)) reach(trace.readers(fact), from);
     };
     for (const members of seed.contexts ?? []) reach(members, seed.origin);
     for (const fact of seed.facts ?? []) doubt(fact, seed.origin);
@@ -85,7 +89,7 @@ export class Reach {
   }
 
   /** The change behind a link, and the contexts from it to there. */
-  chain(from: number | Origin): { origin: Origin; through: number[] } {
+  chain(from: number | Origin): Chain {
     const through = [];
     for (; typeof from === "number"; from = this.contexts.get(from)!) through.push(from);
     return { origin: from, through: through.reverse() };

@@ -4,10 +4,11 @@ import * as facts from "../facts.ts";
 import type { Always, Trace } from "../format/model.ts";
 import { analysisOf } from "../meaning/analysis.ts";
 import { ModuleFinder } from "../meaning/modules.ts";
-import { folderOf, foldersAbove, inside, isConftest, isPython } from "../paths.ts";
+import { folderOf, foldersAbove, isConftest, isPython } from "../paths.ts";
 import type { Module, Unparsable } from "../python/module.ts";
 import { ChangeReader, type FileChange, type Obstacle } from "./changes.ts";
-import { type Origin, Reach } from "./reach.ts";
+import { failsWith, type Fallout, falloutOf, loadingFacts } from "./raising.ts";
+import { type Chain, type Origin, Reach } from "./reach.ts";
 
 /** What a selection is made from. */
 export interface SelectionRequest {
@@ -20,7 +21,7 @@ export interface SelectionRequest {
 }
 
 /** Why a test is selected: a change and the contexts that lead from it, or that it always is. */
-export type Why = { readonly origin: Origin; readonly through: readonly number[] } | Always;
+export type Why = Chain | Always;
 
 /** The tests that some changes reach. With any obstacle, nothing else in it holds. */
 export interface Selection {
@@ -43,6 +44,7 @@ function readChanges({ trace, changes, present, analysed }: SelectionRequest): C
   const analysis = analysisOf({
     finder: new ModuleFinder(files, trace.index.roots),
     standard: new Set(trace.index.standard),
+    plainBases: new Set(trace.index.plainBases),
     recorded: (path) => trace.module(path),
     source(path) {
       if (!files.has(path) || !changed.has(path) && trace.module(path)) return undefined;
@@ -53,23 +55,24 @@ function readChanges({ trace, changes, present, analysed }: SelectionRequest): C
   return new ChangeReader(trace, analysis, analysed, changes, present);
 }
 
-function follow(trace: Trace, { seeds, asleep }: ChangeReader): Reach {
-  const reach = new Reach(trace, [facts.LIBRARIES]);
+function follow(trace: Trace, { seeds, asleep }: ChangeReader): Fallout & { reach: Reach } {
+  const loading = loadingFacts(trace);
+  const reach = new Reach(trace, (fact) => fact === facts.LIBRARIES || loading.has(fact));
+  const isWoken = ({ wakers }: typeof asleep[number]) =>
+    wakers.some((fact) => reach.facts.has(fact));
   reach.follow({ origin: UNFOLLOWED, facts: [facts.UNFOLLOWED] });
   // A context is followed once, so the seeds that follow more of it go first.
   for (const seed of seeds) if (!seed.afterImport && !seed.keepsKeys) reach.follow(seed);
   for (const seed of seeds) if (!seed.afterImport && seed.keepsKeys) reach.follow(seed);
-  for (
-    let woken;
-    (woken = asleep.findIndex(({ wakers }) => wakers.some((fact) => reach.facts.has(fact)))) >= 0;
-  ) {
+  for (let woken; (woken = asleep.findIndex(isWoken)) >= 0;) {
     const { seed } = asleep.splice(woken, 1)[0]!;
     seeds.push(seed);
     reach.follow(seed);
   }
+  const fallout = falloutOf(trace, reach, loading);
   for (const seed of seeds) if (seed.afterImport) reach.follow({ ...seed, keepsKeys: true });
   reach.followLibraries();
-  return reach;
+  return { ...fallout, reach };
 }
 
 function processObstacle(trace: Trace, reach: Reach): Obstacle[] {
@@ -88,8 +91,8 @@ function processObstacle(trace: Trace, reach: Reach): Obstacle[] {
 }
 
 /** The files that must be collected to learn whether an import now raises, or what tests they hold. */
-function doubtfulFiles({ index }: Trace, reach: Reach): string[] {
-  const isDoubtful = (path: string) => reach.facts.has(facts.loads(path));
+function doubtfulFiles({ index }: Trace, failing: ReadonlySet<string>): string[] {
+  const isDoubtful = (path: string) => failing.has(path);
   const files = index.collected.filter(isDoubtful);
   for (const conftest of index.modules.filter(isConftest).filter(isDoubtful)) {
     // One file below a conftest is enough to have it loaded.
@@ -99,13 +102,6 @@ function doubtfulFiles({ index }: Trace, reach: Reach): string[] {
   return files;
 }
 
-function isBelowDoubtfulConftest(reach: Reach, path: string): boolean {
-  return isPython(path) &&
-    foldersAbove(path).some((folder) =>
-      reach.facts.has(facts.loads(inside(folder, "conftest.py")))
-    );
-}
-
 /** Finds the tests that some changes can reach. It runs none of the project's code. */
 export function selectTests(request: SelectionRequest): Selection {
   const { trace } = request;
@@ -113,7 +109,7 @@ export function selectTests(request: SelectionRequest): Selection {
   const reader = readChanges(request);
   const nothing = { tests: new Map(), origins: [], recollect: [], reshaped: [] };
   if (reader.obstacles.length > 0) return { ...nothing, obstacles: reader.obstacles };
-  const reach = follow(trace, reader);
+  const { reach, ...fallout } = follow(trace, reader);
   const obstacles = processObstacle(trace, reach);
   if (obstacles.length > 0) return { ...nothing, obstacles };
   const tests = new Map<number, Why>();
@@ -128,9 +124,11 @@ export function selectTests(request: SelectionRequest): Selection {
       }),
     );
   }
-  for (const [test, why] of index.always) if (!tests.has(test)) tests.set(test, why);
+  for (const [test, why] of [...fallout.tests, ...index.always]) {
+    if (!tests.has(test)) tests.set(test, why);
+  }
   // A file with a selected test is collected anyway, and may turn out to hold new parameters.
-  const doubtful = doubtfulFiles(trace, reach);
+  const doubtful = doubtfulFiles(trace, fallout.files);
   const files = new Set([...reader.recollect, ...index.uncollected, ...doubtful]);
   for (const test of tests.keys()) files.add(fileOf(index.tests[test]!));
   const spared = new Map(sortedSet(files).map((path) => [path, [] as string[]]));
@@ -144,7 +142,7 @@ export function selectTests(request: SelectionRequest): Selection {
       ...reader.newTestFiles,
       ...index.uncollected,
       ...doubtful,
-      ...[...files].filter((path) => isBelowDoubtfulConftest(reach, path)),
+      ...[...files].filter((path) => isPython(path) && failsWith(fallout.files, path)),
     ]),
     origins: reader.seeds.map(({ origin }) => origin),
     recollect: [...spared].map(([path, ids]) => ({ path, spared: ids })),
