@@ -10,8 +10,22 @@ import { environmentBin, lacks, policyWith, Project } from "../support/project.t
 import { copySource, sourceText, succeeded } from "./support.ts";
 
 const PACKAGE = "@tev/tevprober";
+const LOCKED = Object.keys(JSON.parse(sourceText("deno.lock")).npm);
+const FETCHED = fromFileUrl(import.meta.resolve("valibot")).replace(/\/valibot\/.*/, "");
 
-/** As much of JSR as one upload and its downloads need, on the loopback interface. */
+/** A package's locked versions. Deno also asks about optional peers, which have none. */
+function npmListing(name: string) {
+  const versions = LOCKED.filter((id) => id.startsWith(`${name}@`)).map((id) => {
+    const version = id.slice(name.length + 1);
+    return [
+      version,
+      JSON.parse(Deno.readTextFileSync(join(FETCHED, name, version, "package.json"))),
+    ];
+  });
+  return { name, versions: Object.fromEntries(versions), "dist-tags": {} };
+}
+
+/** As much of JSR and npm as one upload and its downloads need, on the loopback interface. */
 function registry(store: Project) {
   const files = new Map<string, Uint8Array>();
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
@@ -24,10 +38,8 @@ function registry(store: Project) {
       }
       return Response.json({ id: "upload", status: "success", error: null });
     }
-    // Deno asks npm about valibot's optional peer, which is never installed.
-    if (path === "/typescript") {
-      return Response.json({ name: "typescript", versions: {}, "dist-tags": {} });
-    }
+    const [, npmName] = /^\/([^/]+)$/.exec(path) ?? [];
+    if (npmName) return Response.json(npmListing(decodeURIComponent(npmName)));
     if (path === "/api/scopes/tev/packages/tevprober") return Response.json({});
     if (path === `/${PACKAGE}/meta.json`) return Response.json({ versions: { [VERSION]: {} } });
     if (path === `/${PACKAGE}/${VERSION}_meta.json`) {
@@ -50,13 +62,10 @@ async function cachesFor(user: Project, host: string) {
   const [publishing, installing] = [join(user.folder, "one"), join(user.folder, "other")];
   Deno.mkdirSync(publishing);
   Deno.symlinkSync(join(user.env.DENO_DIR, "npm"), join(publishing, "npm"));
-  const valibot = fromFileUrl(import.meta.resolve("valibot"));
-  const fetched = valibot.slice(0, valibot.lastIndexOf("/valibot/"));
   // Deno names the folder of a registry that has no domain after its port.
   const packages = join(installing, "npm", host.split(":")[1]);
   Deno.mkdirSync(packages, { recursive: true });
-  const locked = Object.keys(JSON.parse(sourceText("deno.lock")).npm);
-  const names = new Set(locked.map((id) => join(fetched, /^@?[^@/]+/.exec(id)[0])));
+  const names = new Set(LOCKED.map((id) => join(FETCHED, /^@?[^@/]+/.exec(id)[0])));
   succeeded(await user.exec("cp", ["-R", ...names, packages]));
   return { publishing, installing };
 }
