@@ -1,4 +1,5 @@
 import { entryOf } from "../document/sets.ts";
+import { Effort } from "./effort.ts";
 import { GLOBSTAR, parseGlob } from "./glob.ts";
 import { hasWildcard } from "./wildcard.ts";
 import { WildcardMap } from "./wildcard_map.ts";
@@ -30,6 +31,8 @@ export interface Matches {
  * its literal parts, and each place at most once per segment, so nothing backtracks.
  */
 export class GlobIndex {
+  /** The work done so far. Matching throws an `input` error once it is out of proportion. */
+  readonly effort: Effort = new Effort();
   readonly #root: Node = {};
 
   /** Throws a `GlobError` for a faulty glob. */
@@ -59,6 +62,7 @@ export class GlobIndex {
   matchFile(path: string): Set<string> {
     const found = new Set<string>();
     for (const node of this.#walk(path.split("/"), found)) addAll(found, node.ending);
+    this.effort.spend(found.size);
     return found;
   }
 
@@ -86,6 +90,7 @@ export class GlobIndex {
       for (const child of node.wildcards?.values() ?? []) reached.add(child);
       if (node.globstar) reached.add(node.globstar);
     }
+    this.effort.spend(reached.size + some.size);
     return { some, all };
   }
 
@@ -98,6 +103,7 @@ export class GlobIndex {
       if (node.globstar) reached.add(node.globstar);
     };
     enter(this.#root);
+    this.effort.addPath();
     for (const name of names) {
       const current = reached;
       reached = new Set();
@@ -107,7 +113,7 @@ export class GlobIndex {
         if (name === "..") continue;
         addAll(found, node.below);
         if (node.loops) reached.add(node);
-        node.wildcards?.forEachMatch(name, enter);
+        if (node.wildcards) this.effort.spend(node.wildcards.forEachMatch(name, enter));
       }
     }
     return reached;

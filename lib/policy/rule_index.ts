@@ -52,8 +52,8 @@ export class RuleIndex {
     }
     return {
       authority,
-      traceRule: firstRule(this.#traced, some, all),
-      rule: firstRule(this.#plain, all, some),
+      traceRule: this.#firstRule(this.#traced, some, all),
+      rule: this.#firstRule(this.#plain, all, some),
       matches,
     };
   }
@@ -72,7 +72,7 @@ export class RuleIndex {
         waiting.set(
           glob,
           rules.filter((rule) => {
-            if (!found.has(rule) && !excludes(rule, matches.all)) found.set(rule, path);
+            if (!found.has(rule) && !this.#excludes(rule, matches.all)) found.set(rule, path);
             return !found.has(rule);
           }),
         );
@@ -80,17 +80,22 @@ export class RuleIndex {
     }
     return found;
   }
-}
 
-function firstRule(
-  byGlob: ReadonlyMap<string, readonly Rule[]>,
-  included: ReadonlySet<string>,
-  excluded: ReadonlySet<string>,
-): Rule | undefined {
-  let first: Rule | undefined;
-  for (const glob of included) {
-    const rule = byGlob.get(glob)?.find((rule) => !excludes(rule, excluded));
-    if (rule && (first === undefined || rule.rule_id < first.rule_id)) first = rule;
+  #firstRule(
+    byGlob: ReadonlyMap<string, readonly Rule[]>,
+    included: ReadonlySet<string>,
+    excluded: ReadonlySet<string>,
+  ): Rule | undefined {
+    let first: Rule | undefined;
+    for (const glob of included) {
+      const rule = byGlob.get(glob)?.find((rule) => !this.#excludes(rule, excluded));
+      if (rule && (first === undefined || rule.rule_id < first.rule_id)) first = rule;
+    }
+    return first;
   }
-  return first;
+
+  #excludes(rule: Rule, globs: ReadonlySet<string>): boolean {
+    this.#globs.effort.spend(rule.exclude.length);
+    return excludes(rule, globs);
+  }
 }

@@ -25,11 +25,16 @@ export class WildcardMap<T> {
     return Array.from(this.#entries.values(), ({ value }) => value);
   }
 
-  /** Visits the value of each wildcard that matches `name`. */
-  forEachMatch(name: string, visit: (value: T) => void): void {
+  /** Visits the value of each wildcard that matches `name`, and says how many it tried. */
+  forEachMatch(name: string, visit: (value: T) => void): number {
+    let tried = 0;
     for (const entries of this.#candidates(name)) {
-      for (const { wildcard, value } of entries) if (wildcard.matches(name)) visit(value);
+      for (const { wildcard, value } of entries) {
+        tried++;
+        if (wildcard.matches(name)) visit(value);
+      }
     }
+    return tried;
   }
 
   #candidates(name: string): Iterable<Iterable<Entry<T>>> {

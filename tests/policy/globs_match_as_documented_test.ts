@@ -1,9 +1,16 @@
-import { assert, assertEquals, assertStringIncludes, assertThrows } from "@std/assert";
+import {
+  assert,
+  assertEquals,
+  assertRejects,
+  assertStringIncludes,
+  assertThrows,
+} from "@std/assert";
 import * as fc from "fast-check";
 import picomatch from "picomatch";
 import { GlobError, parseGlob } from "../../lib/policy/glob.ts";
 import { GlobIndex } from "../../lib/policy/glob_index.ts";
-import { SEEDED } from "../plan/support.ts";
+import { planOf, SEEDED } from "../plan/support.ts";
+import { rule } from "../support/project.ts";
 
 const matches = (glob, path) => new GlobIndex([glob]).match(path).all.has(glob);
 
@@ -106,3 +113,42 @@ Deno.test("any name is matched by the glob that puts its odd characters in brack
   const escaped = (name) => name.replace(/[*?[{}(\s]/g, "[$&]");
   await fc.assert(fc.property(odd, (name) => matches(escaped(name), name)), SEEDED);
 });
+
+Deno.test("any text is a glob that can be matched, or is refused with a remedy", async () => {
+  const unit = fc.constantFrom(..."ab./*?[]{},!^-()@|\\: \n\0\u{1f600}", "**", "..", "\ud800");
+  await fc.assert(
+    fc.property(fc.string({ unit, maxLength: 16 }), fc.string({ unit }), (glob, path) => {
+      try {
+        const { some, all } = new GlobIndex([glob]).match(path);
+        return all.size <= some.size;
+      } catch (error) {
+        return error instanceof GlobError && error.remedy !== "";
+      }
+    }),
+    { ...SEEDED, numRuns: 3000 },
+  );
+});
+
+const inSets = (n) => String(n).replace(/./g, "[$&]");
+const CROWDS = {
+  "globs with no plain text": [(n) => rule(`r${n}`, [`${inSets(n)}*`], []), (n) => `f${n}`],
+  "rules that exclude every path": [
+    (n) => rule(`r${n}`, ["**"], [], { exclude: ["a/", "b/", "src/"] }),
+    (n) => `src/${n}`,
+  ],
+  "folders that every glob could reach": [
+    (n) => rule(`r${n}`, [`**/${n}/a/b/c/d`], []),
+    (n) => `d${n}/`,
+  ],
+};
+
+for (const [what, [ruleOf, pathOf]] of Object.entries(CROWDS)) {
+  Deno.test(`thousands of ${what} are refused, not tried in every pair`, async () => {
+    const many = (make) => Array.from({ length: 5000 }, (_, n) => make(n));
+    await assertRejects(
+      () => planOf({ rules: many(ruleOf) }, many(pathOf)),
+      Error,
+      "over the limit",
+    );
+  });
+}
