@@ -85,6 +85,15 @@ function coverageThreshold({ request, session, verdict }: Run): Report["coverage
   return keepsCoverageThreshold(request) && complete ? "evaluated" : "not_evaluated";
 }
 
+function versionsOf({ events }: Session): Report["versions"] {
+  const loaded = eventOf(events, "loaded");
+  const versions = Object.entries({
+    ...eventOf(events, "configured")?.plugins,
+    ...loaded && { python: loaded.python, pytest: loaded.pytest },
+  }).map((entry) => entry.map((text) => text.toWellFormed()));
+  return { ...Object.fromEntries(versions), tevprober: VERSION };
+}
+
 /** The sealed report of a run, with every secret redacted. */
 export function buildReport(run: Run): Promise<Report> {
   const { plan, request, session, verdict } = run;
@@ -115,11 +124,7 @@ export function buildReport(run: Run): Promise<Report> {
     ...request.selection.share?.shard && { shard: request.selection.share.shard },
     duration_ms: Math.round(session.durationMs),
     output: session.output,
-    versions: {
-      ...eventOf(session.events, "configured")?.plugins,
-      ...loaded && { python: loaded.python, pytest: loaded.pytest },
-      tevprober: VERSION,
-    },
+    versions: versionsOf(session),
     ...NO_AUTHORITY,
   }, "report_hash");
 }

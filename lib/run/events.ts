@@ -1,3 +1,4 @@
+import { isObject } from "../document/faults.ts";
 import { entryOf } from "../document/sets.ts";
 import { join } from "../io/path.ts";
 import type { Groups } from "./partition.ts";
@@ -57,10 +58,51 @@ export function eventOf<T extends SessionEvent["type"]>(
   return events.find((event) => event.type === type) as Extract<SessionEvent, { type: T }>;
 }
 
+type Check = (value: unknown) => boolean;
+
+const isText: Check = (value) => typeof value === "string";
+const isNumber: Check = (value) => typeof value === "number" && Math.abs(value) < 2 ** 53;
+const isSwitch: Check = (value) => typeof value === "boolean";
+const optional = (check: Check): Check => (value) => value === undefined || check(value);
+const listOf = (check: Check): Check => (value) => Array.isArray(value) && value.every(check);
+const isTexts = listOf(isText);
+const isTable: Check = (value) => isObject(value) && Object.values(value).every(isText);
+
+function shaped(fields: Record<string, Check>): Check {
+  const checks = Object.entries(fields);
+  return (value) => isObject(value) && checks.every(([name, check]) => check(value[name]));
+}
+
+// By hand, because a large suite sends these by the hundred thousand.
+const SHAPES = new Map(Object.entries(
+  {
+    loaded: shaped({ python: isText, pytest: isText, optimized: isSwitch }),
+    configured: shaped({ plugins: isTable, coverage: isSwitch, coverage_threshold: isSwitch }),
+    refused: shaped({ options: isTexts }),
+    collector: shaped({
+      id: isText,
+      outcome: (value) => value === "failed" || value === "skipped",
+      message: isText,
+      text: isText,
+    }),
+    offered: shaped({ ids: isTexts, groups: isTable }),
+    collected: shaped({ ids: isTexts, deselected: isTexts, groups: optional(isTable) }),
+    start: shaped({ id: isText }),
+    end: shaped({
+      id: isText,
+      phases: isTexts,
+      seconds: isNumber,
+      details: optional(listOf(shaped({ outcome: isText, message: isText, text: isText }))),
+    }),
+    finished: shaped({ code: isNumber, threads: isNumber }),
+    plugin: shaped({ name: isText }),
+  } satisfies Record<Exclude<SessionEvent["type"], "damaged">, Check>,
+));
+
 function parseEvent(line: string): SessionEvent {
   try {
     const event = JSON.parse(line);
-    if (typeof event.type === "string") return event;
+    if (SHAPES.get(event.type)?.(event)) return event;
   } catch {
     // A test wrote to the plugin's file, or the disk filled up.
   }

@@ -81,7 +81,7 @@ class Session:
             send(
                 {
                     "type": "configured",
-                    "plugins": {entry["name"]: entry["version"] for entry in metadata},
+                    "plugins": {str(entry["name"]): str(entry["version"]) for entry in metadata},
                     "coverage": bool(coverage and not coverage.no_cov),
                     "coverage_threshold": bool(threshold),
                 }
