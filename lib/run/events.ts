@@ -1,5 +1,15 @@
-import { isObject } from "../document/faults.ts";
 import { entryOf } from "../document/sets.ts";
+import {
+  type Check,
+  isNumber,
+  isSwitch,
+  isTable,
+  isText,
+  isTexts,
+  listOf,
+  optional,
+  shaped,
+} from "../document/shape.ts";
 import { join } from "../io/path.ts";
 import type { Groups } from "./partition.ts";
 
@@ -58,22 +68,6 @@ export function eventOf<T extends SessionEvent["type"]>(
   return events.find((event) => event.type === type) as Extract<SessionEvent, { type: T }>;
 }
 
-type Check = (value: unknown) => boolean;
-
-const isText: Check = (value) => typeof value === "string";
-const isNumber: Check = (value) => typeof value === "number" && Math.abs(value) < 2 ** 53;
-const isSwitch: Check = (value) => typeof value === "boolean";
-const optional = (check: Check): Check => (value) => value === undefined || check(value);
-const listOf = (check: Check): Check => (value) => Array.isArray(value) && value.every(check);
-const isTexts = listOf(isText);
-const isTable: Check = (value) => isObject(value) && Object.values(value).every(isText);
-
-function shaped(fields: Record<string, Check>): Check {
-  const checks = Object.entries(fields);
-  return (value) => isObject(value) && checks.every(([name, check]) => check(value[name]));
-}
-
-// By hand, because a large suite sends these by the hundred thousand.
 const SHAPES = new Map(Object.entries(
   {
     loaded: shaped({ python: isText, pytest: isText, optimized: isSwitch }),
