@@ -138,6 +138,7 @@ class Indexer {
       whole: collapses ? wholeHash(statement.body) : 0,
       dormant: atImport && !this.#ledger.executed.has(statement),
       plain: kind === "def" && atImport && effects.names.openness(path, statement) === undefined,
+      binding: statement.binding,
       imports: imports.target(module, statement),
     };
   }

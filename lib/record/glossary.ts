@@ -70,7 +70,8 @@ export class Glossary {
       const library = ledger.context("library", first);
       library.add([facts.name(first, second), facts.anyName(first)].map(ledger.fact));
       library.writes.add(facts.LIBRARIES);
-    } else if (kind === "unwatched") {
+    } else if (kind === "coarse") ledger.context("session").add([ledger.fact(facts.COARSE)]);
+    else if (kind === "unwatched") {
       ledger.context("session").add([ledger.fact(facts.namespace(first))]);
     } else if (kind === "extension" || kind === "unseen") {
       ledger.used.add(first);
@@ -166,6 +167,14 @@ export class Glossary {
         return { kind: "aside", atoms: [ledger.fact(facts.fixture(first))] };
       case "plugin fixture":
         return this.#facts(facts.LIBRARIES);
+      case "misfit":
+        return this.#facts(facts.MISFITS);
+      case "inspected": {
+        const definition = this.#sources.at(first, second).find(({ kind }) => kind === "def");
+        const { reads = [], hints = [] } = definition?.uses ?? {};
+        const names = [...reads, ...hints].map((name) => facts.name(first, name));
+        return this.#facts(facts.signature(first, definition?.name ?? ""), ...names);
+      }
       case "displaced":
         return this.#facts(facts.UNFOLLOWED);
       case "store":

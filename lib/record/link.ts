@@ -117,14 +117,13 @@ export class Linker {
     for (const atom of atoms) unit.write(this.#writesOf(atom));
     unit.write(unitWrites(effects, path, role, statement));
     unit.write(effects.writesBeneath(path, statement), unit.rekeys);
-    const read = ledger.executed.has(statement)
-      ? [...this.#reads.of(path, statement, isCollected(role))]
-      : [];
+    const { read, idle } = ledger.executed.has(statement)
+      ? this.#reads.atImport(path, statement, isCollected(role))
+      : { read: [], idle: [] };
     if (parent && !parent.name) read.push(linkOf(path, parent));
-    const hinted = ledger.executed.has(statement) ? this.#reads.idleHints(path, statement) : [];
-    if (hinted.length > 0) {
+    if (idle.length > 0) {
       const hints = ledger.context("hints", path);
-      hints.add(hinted.map(ledger.fact));
+      hints.add(idle.map(ledger.fact));
       hints.write([facts.HINTS, facts.loads(path)]);
     }
     read.push(...sharedBy(statement, atoms.map((atom) => ledger.atoms[atom]!)));

@@ -1,17 +1,15 @@
 import { entryOf } from "../document/sets.ts";
 import * as facts from "../trace/facts.ts";
 import type { Fact } from "../trace/facts.ts";
-import { keepsRegistries } from "../trace/libraries.ts";
+import { isTransparent, keepsRegistries } from "../trace/libraries.ts";
 import { cellOf, type Effects, storesOf } from "../trace/meaning/effects.ts";
 import type { Project } from "../trace/meaning/names.ts";
 import { enclosing, type Module, type Statement, walk } from "../trace/python/module.ts";
 
 const words = (text: string): ReadonlySet<string> => new Set(text.split(" "));
 
-const HINT_READERS = words(
-  "get_type_hints __annotations__ signature get_annotations getfullargspec",
-);
-const NOTE_READERS = words("__doc__ getdoc help pydoc render_doc doctest");
+const HINT_READERS = words("get_type_hints __annotations__ get_annotations");
+const NOTE_READERS = words("signature getfullargspec __doc__ getdoc help pydoc render_doc doctest");
 const ADDERS = words("add append extend update");
 const CONTAINERS = words("builtins.set builtins.list builtins.dict weakref.WeakSet");
 const LINE_READERS = words("f_lineno tb_lineno co_firstlineno");
@@ -21,7 +19,8 @@ export class Reads {
   readonly #effects: Effects;
   readonly #project: Project;
   readonly #functions = new Set<string>();
-  readonly #handled = new Set<string>();
+  /** The names of all that is given to a call. */
+  readonly #handed = new Set<string>();
   readonly #known = new Map<Statement, Fact[]>();
 
   constructor(effects: Effects, project: Project, modules: readonly Module[]) {
@@ -30,9 +29,16 @@ export class Reads {
     for (const { body } of modules) {
       walk(body, ({ kind, name, uses }) => {
         if (kind === "def") this.#functions.add(name);
-        for (const each of uses.handled) this.#handled.add(each);
+        for (const { names } of uses.calls.flatMap(({ given }) => given)) {
+          this.#handed.add(names.at(-1)!);
+        }
       });
     }
+  }
+
+  /** Whether a file deals in things whose `lineno` is a line of Python. */
+  #showsFrames(path: string): boolean {
+    return /warn|traceback|inspect|caplog|logging|excinfo/.test(this.#project.source(path)!.source);
   }
 
   /** Whether a library may look at a statement's annotations. */
@@ -43,15 +49,27 @@ export class Reads {
     if (statement.kind !== "def") {
       return owner !== undefined && names.openness(path, owner) !== undefined;
     }
-    return names.openness(path, statement) !== undefined ||
-      !owner && this.#handled.has(statement.name);
+    const byLibrary = statement.uses.calls.some(({ use, callee }) => {
+      const { library, calls } = names.resolve(path, callee).meaning;
+      // What the project's own functions look at is seen as they run.
+      return use === "decorator" && (library === undefined ? !calls : !isTransparent(library));
+    });
+    return byLibrary || !owner && this.#handed.has(statement.name);
   }
 
-  /** The names in a statement's annotations, if only code that asks for annotations can tell. */
-  idleHints(path: string, statement: Statement): Fact[] {
-    const { hints } = statement.uses;
-    const isIdle = hints.length > 0 && !this.#hintsCount(path, statement);
-    return isIdle ? hints.map((name) => facts.name(path, name)) : [];
+  /**
+   * What a statement at import reads, and the `idle` rest, which can make it raise but changes
+   * nothing that it binds: annotations that no library looks at, and defaults, which calls read.
+   */
+  atImport(path: string, statement: Statement, inTests: boolean): Record<"read" | "idle", Fact[]> {
+    const { uses: { hints, reads }, binding } = statement;
+    const hintsCount = hints.length > 0 && this.#hintsCount(path, statement);
+    const defaults = binding && !inTests
+      ? reads.filter((name) => !hintsCount || !hints.includes(name))
+      : [];
+    const idle = [...hintsCount ? [] : hints, ...defaults].map((name) => facts.name(path, name));
+    const isDefault = (fact: Fact) => defaults.length > 0 && idle.includes(fact);
+    return { read: this.of(path, statement, inTests).filter((fact) => !isDefault(fact)), idle };
   }
 
   /** The built-in container that a statement only adds to, so that what is in it does not matter. */
@@ -80,9 +98,11 @@ export class Reads {
         ? uses.reads.concat(uses.hints)
         : uses.reads;
       const filled = this.#filled(path, statement);
+      const defaults = statement.parent?.binding ? statement.parent.uses.reads : [];
       const read = [
         facts.anyName(path),
         ...names.map((name) => (name === filled ? facts.identity : facts.name)(path, name)),
+        ...defaults.map((name) => facts.name(path, name)),
         ...uses.assigned.map(facts.attribute).map(facts.assigned),
         ...uses.cells.map((name) => cellOf(path, statement, name)),
         ...uses.attributes.map(facts.attribute),
@@ -93,7 +113,9 @@ export class Reads {
       for (const name of [...uses.reads, ...uses.attributes]) {
         if (HINT_READERS.has(name) || NOTE_READERS.has(name)) read.push(facts.INTROSPECTS);
         if (HINT_READERS.has(name)) read.push(facts.HINTS);
-        if (LINE_READERS.has(name) || inTests && name === "lineno") read.push(facts.LINE_NUMBERS);
+        if (LINE_READERS.has(name) || name === "lineno" && inTests && this.#showsFrames(path)) {
+          read.push(facts.lineNumbers(inTests ? "" : path));
+        }
       }
       const library = imported && this.#effects.names.imported(path, imported).library;
       if (library && keepsRegistries(library, this.#project.standard)) read.push(facts.LIBRARIES);

@@ -38,6 +38,10 @@ export const assigned = (member: Fact): Fact => mixNumber(member, 1) >>> 0;
 export const sharedAttribute = (text: string): Fact => fingerprint("shared", text);
 /** A function or method that is handled as an object, not just called. */
 export const handled = (text: string): Fact => fingerprint("handled", text);
+/** A function's parameters, to code that inspects them. */
+export const signature = (path: string, text: string): Fact => fingerprint("signature", path, text);
+/** The line numbers of a file, or with "" of any file that the reader uses. */
+export const lineNumbers = (path: string): Fact => fingerprint("line numbers", path);
 /** A file's bytes. */
 export const content = (path: string): Fact => fingerprint("content", path);
 /** Whether a file or folder is there. */
@@ -72,8 +76,10 @@ export const SHOWS_CLASS: Fact = fingerprint("shows class");
 export const UNLOADED: Fact = fingerprint("unloaded");
 /** Read by code that may look at what annotations stand for. */
 export const HINTS: Fact = fingerprint("hints");
-/** Read by code that looks at line numbers. */
-export const LINE_NUMBERS: Fact = fingerprint("line numbers");
+/** Read where a TypeError was raised, as it is by a call that does not fit a function's parameters. */
+export const MISFITS: Fact = fingerprint("misfits");
+/** Read by the session if its Python showed only which functions ran. */
+export const COARSE: Fact = fingerprint("coarse");
 /** Read by whatever could not be followed to its end. It counts as changed in every plan. */
 export const UNFOLLOWED: Fact = fingerprint("unfollowed");
 

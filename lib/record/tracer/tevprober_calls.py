@@ -115,6 +115,7 @@ def _on_event(frame: FrameType, event: str, _argument: object) -> None:
 
 def start() -> bool:
     """Start following code."""
+    log.number_of("coarse")
     log.on_restart.append(_forget)
     log.before_fact.append(_note_place)
     threading.setprofile(_on_event)

@@ -8,10 +8,11 @@ import os
 import sys
 from collections.abc import Callable
 from stat import S_ISDIR
+from types import FunctionType
 from typing import Any
 
 import tevprober_log as log
-from tevprober_places import PROJECT, RUNNER, asker, caller, module_of, project_paths
+from tevprober_places import PROJECT, RUNNER, asker, caller, module_of, project_paths, source_path
 
 _fspath, _fsdecode, _stat = os.fspath, os.fsdecode, os.stat
 
@@ -105,8 +106,21 @@ def _on_use(arguments: tuple[Any, ...]) -> None:
     note_path("read", arguments[0])
 
 
+def _on_inspection(function: FunctionType) -> None:
+    """A function's code or defaults are read, as they are to learn its signature."""
+    file = function.__globals__.get("__file__")
+    if type(file) is not str or (path := source_path(file)) is None:
+        return
+    # Reading the code here is heard of as well.
+    if caller(2).f_globals is not globals() and asker() != RUNNER:
+        log.note("inspected", path, function.__code__.co_firstlineno)
+
+
 def _on_audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if event in audit_handlers:
+    if event == "object.__getattr__":
+        if type(arguments[0]) is FunctionType:
+            _on_inspection(arguments[0])
+    elif event in audit_handlers:
         try:
             audit_handlers[event](arguments)
         except Exception:

@@ -134,6 +134,12 @@ def _on_leave(code: CodeType, _offset: int, _value: object) -> None:
         frames.leave_module(_frame_at(1))
 
 
+def _on_raise(_code: CodeType, _offset: int, error: BaseException) -> None:
+    # A call that does not fit a function's parameters never enters it.
+    if type(error) is TypeError:
+        log.note("misfit")
+
+
 def start() -> bool:
     """Start following code, and say whether that is possible."""
     global _tool
@@ -147,7 +153,8 @@ def start() -> bool:
     _monitoring.register_callback(_tool, kinds.LINE, _on_line)
     for kind in (kinds.PY_RETURN, kinds.PY_YIELD, kinds.PY_UNWIND):
         _monitoring.register_callback(_tool, kind, _on_leave)
-    _monitoring.set_events(_tool, kinds.PY_START | kinds.PY_UNWIND)
+    _monitoring.register_callback(_tool, kinds.RAISE, _on_raise)
+    _monitoring.set_events(_tool, kinds.PY_START | kinds.PY_UNWIND | kinds.RAISE)
     log.on_restart.append(_rearm)
     return True
 

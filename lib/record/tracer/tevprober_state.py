@@ -16,6 +16,8 @@ import tevprober_log as log
 from tevprober_names import watchers
 
 _MISSING = object()
+_CONSTRUCTORS = frozenset({"__init__", "__post_init__"})
+_CONSTRUCTOR_DEPTH = 6
 _CONSTANT = frozenset({str, bytes, int, float, bool, tuple, frozenset, type(None)})
 
 # Where each of the project's module and class values lives: namespace, key, file, top-level name.
@@ -114,6 +116,19 @@ def _note_home(value: Any, attribute: str) -> bool:
     return found
 
 
+def _is_new(value: object, frame: FrameType | None) -> bool:
+    """Whether an object is still being made, so that it reaches others only as its maker's result."""
+    if type(value) is FunctionType:
+        return True
+    for _ in range(_CONSTRUCTOR_DEPTH):
+        if frame is None:
+            break
+        if frame.f_code.co_name in _CONSTRUCTORS and frame.f_locals.get("self") is value:
+            return True
+        frame = frame.f_back
+    return False
+
+
 def probe(frame: FrameType, chain: list[str], attribute: str) -> None:
     """Log where the object lives that a statement is about to change."""
     steps = [frame.f_locals.get(chain[0], _MISSING)]
@@ -130,9 +145,9 @@ def probe(frame: FrameType, chain: list[str], attribute: str) -> None:
         if _note_home(step, chain[depth + 1] if depth + 1 < len(chain) else attribute):
             return
         if lasting is None and type(step).__weakrefoffset__:
-            lasting = weakref.ref(step)
-    if lasting is not None:
-        _pending.append((lasting, log.position() - 1, attribute))
+            lasting = step
+    if lasting is not None and not _is_new(lasting, frame):
+        _pending.append((weakref.ref(lasting), log.position() - 1, attribute))
 
 
 def forget_the_dead() -> None:

@@ -4,7 +4,15 @@ import { digest } from "../../document/seal.ts";
 import { entryOf } from "../../document/sets.ts";
 import { quote } from "../../document/text.ts";
 import type { Fact } from "../facts.ts";
-import { DORMANT, PLAIN, STATEMENT_KINDS, TraceHeaderSchema, transform } from "./header.ts";
+import { BINDINGS } from "../python/module.ts";
+import {
+  BINDING,
+  DORMANT,
+  PLAIN,
+  STATEMENT_KINDS,
+  TraceHeaderSchema,
+  transform,
+} from "./header.ts";
 import {
   type Context,
   CONTEXT_KINDS,
@@ -136,6 +144,7 @@ class Decoded implements Trace {
           whole,
           dormant: (flags & DORMANT) > 0,
           plain: (flags & PLAIN) > 0,
+          binding: BINDINGS[Math.floor(flags / BINDING)]!,
           imports: imports || "",
         };
       };

@@ -1,6 +1,7 @@
 import { digest, seal } from "../../document/seal.ts";
 import { entryOf } from "../../document/sets.ts";
-import { DORMANT, PLAIN, STATEMENT_KINDS, transform } from "./header.ts";
+import { BINDINGS } from "../python/module.ts";
+import { BINDING, DORMANT, PLAIN, STATEMENT_KINDS, transform } from "./header.ts";
 import { CONTEXT_KINDS, type Members, type Recorded, type TraceContent } from "./model.ts";
 
 /** Each number as its distance from the one before. */
@@ -39,7 +40,7 @@ export async function encodeTrace(content: TraceContent): Promise<Uint8Array<Arr
   let lastContext = 0;
   const statement = (each: Recorded): unknown[] => {
     const flags = STATEMENT_KINDS.indexOf(each.kind) + (each.dormant ? DORMANT : 0) +
-      (each.plain ? PLAIN : 0);
+      (each.plain ? PLAIN : 0) + BINDINGS.indexOf(each.binding) * BINDING;
     const context = each.context < 0 ? 0 : -lastContext + (lastContext = each.context + 1);
     return row(
       each.hash,

@@ -14,8 +14,8 @@ export const TraceHeaderSchema = v.strictObject({
 /** The kinds of statement, by the numbers that stand for them. */
 export const STATEMENT_KINDS = ["plain", "silent", "import", "def", "class"] as const;
 
-/** Flags that are added to a statement's kind. */
-export const [DORMANT, PLAIN] = [8, 16];
+/** Flags that are added to a statement's kind. The last is multiplied by the number of its binding. */
+export const [DORMANT, PLAIN, BINDING] = [8, 16, 32];
 
 /** Passes bytes through a compressing or decompressing stream. */
 export async function transform(

@@ -1,6 +1,6 @@
 import type { Environment } from "../environment.ts";
 import type { Fact } from "../facts.ts";
-import type { StatementKind } from "../python/module.ts";
+import type { Binding, StatementKind } from "../python/module.ts";
 
 /** Contexts by their numbers, in ascending order. Tests come first. */
 export type Members = readonly number[];
@@ -60,6 +60,7 @@ export interface Recorded {
   readonly dormant: boolean;
   /** Whether it is a function with no decorator that could look at it or keep it. */
   readonly plain: boolean;
+  readonly binding: Binding;
   /** For an import, the project's file that it loads; `!` for a library loaded for its effects. */
   readonly imports: string;
 }

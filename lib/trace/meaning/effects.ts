@@ -147,7 +147,7 @@ export class Effects {
     return meaning.library !== undefined || meaning.calls ? [] : meaning.holds;
   }
 
-  #callAtImport(path: string, call: Call): Fact[] {
+  #callAtImport(path: string, call: Call, { uses }: Statement): Fact[] {
     const { callee, use, given } = call;
     if (callee.root !== "global" || LOGGING.test(call.name)) return [];
     const { standard } = this.#project;
@@ -167,7 +167,7 @@ export class Effects {
       const changed = rest.length > 0 && (use !== "value" || foreign) ? holds : [];
       return [...handed, ...changed];
     }
-    if (/^builtins\.(exec|eval)$/.test(library)) return facts.binding(path, "*");
+    if (/^builtins\.(exec|eval)$/.test(library) && uses.readsAll) return facts.binding(path, "*");
     if (importsByName(library)) return [facts.UNLOADED];
     if (use === "value") return handed;
     if (use === "decorator") return registers(library, this.#project) ? [facts.LIBRARIES] : handed;
@@ -178,7 +178,7 @@ export class Effects {
 
   /** What a statement changes besides, if it runs during an import, where all that it does stays. */
   writesAtImport(path: string, statement: Statement): Fact[] {
-    return statement.uses.calls.flatMap((call) => this.#callAtImport(path, call));
+    return statement.uses.calls.flatMap((call) => this.#callAtImport(path, call, statement));
   }
 
   #callees(

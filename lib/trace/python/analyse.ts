@@ -5,7 +5,7 @@ import { child, type Node, type Parse } from "./syntax.ts";
 
 type Draft = { -readonly [Key in keyof Statement]: Statement[Key] };
 
-const DEFERRED = ["hash", "notes", "uses", "body"] as const;
+const DEFERRED = ["hash", "notes", "binding", "uses", "body"] as const;
 
 function build(path: string, source: string, parse: Parse): Module | Unparsable {
   const builder = new Builder(source);

@@ -1,9 +1,16 @@
 import { fingerprint, mix, mixNumber } from "../hash.ts";
 import { fingerprintOf } from "./fingerprint.ts";
-import { type Module, type Statement, type StatementKind, walk } from "./module.ts";
+import {
+  type Binding,
+  BINDINGS,
+  type Module,
+  type Statement,
+  type StatementKind,
+  walk,
+} from "./module.ts";
 import { cannotRaise } from "./raising.ts";
 import { type Reference, referenceTo } from "./reference.ts";
-import { importsOf, type Scope, scopeOf } from "./scope.ts";
+import { importsOf, parameterName, type Scope, scopeOf } from "./scope.ts";
 import { child, namedChildren, type Node, unwrapped } from "./syntax.ts";
 import { isClause, UseFinder, type Uses } from "./uses.ts";
 
@@ -25,9 +32,16 @@ const ENCODING = /^(?:[ \t\f]*(?:#.*)?\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)
 const isInner = (node: Node): boolean => node.type === "block" || isClause(node);
 const isAnnotation = (node: Node): boolean => node.field === "type" || node.field === "return_type";
 
-function isAnnotated(definition: Node): boolean {
-  const parameters = child(definition, "parameters")?.children ?? [];
-  return [definition, ...parameters].some(({ children }) => children.some(isAnnotation));
+/** A hash of a definition's docstring, and of its annotations with the names that they are for. */
+function notesOf(definition: Node, docstring: Node | undefined): number {
+  let hash = docstring ? fingerprintOf(docstring) : 0;
+  for (const part of [definition, ...child(definition, "parameters")?.children ?? []]) {
+    const annotation = part.children.find(isAnnotation);
+    if (annotation) {
+      hash = mixNumber(mix(hash, parameterName(part) ?? ""), fingerprintOf(annotation));
+    }
+  }
+  return hash >>> 0;
 }
 
 function docstringOf(block: Node): Node | undefined {
@@ -69,6 +83,13 @@ function isSilent(node: Node): boolean {
   if (node.type !== "expression_statement") return SILENT.has(node.type);
   const first = unwrapped(node.children[0]!);
   return first.type === "assignment" ? !child(first, "right") : SCALARS.test(first.type);
+}
+
+function bindingOf(definition: Node, { calls }: Uses): Binding {
+  const decorators = definition.children.filter(({ type }) => type === "decorator");
+  if (calls.length !== decorators.length || calls.length > 1) return "";
+  if (calls.length === 0) return "bare";
+  return BINDINGS.slice(2).find((name) => name === namedChildren(decorators[0]!)[0]!.text) ?? "";
 }
 
 /** An inner function's hash, with the outer variables that it takes if it can list its own. */
@@ -124,6 +145,7 @@ export class Builder {
       hash: hash >>> 0,
       notes: 0,
       text: 0,
+      binding: "",
       line: this.lineAt(node.start),
       lastLine: this.lineAt(node.end - 1),
       uses,
@@ -184,10 +206,10 @@ export class Builder {
     const docstring = docstringOf(block);
     const statements = block.children.slice(docstring ? 1 : 0);
     draft.name = name;
-    const isBare = !docstring && !isAnnotated(node);
-    draft.notes = isBare
-      ? 0
-      : mixNumber(fingerprintOf(whole, isInner), docstring ? fingerprintOf(docstring) : 0) >>> 0;
+    // A generator or a coroutine can be called without any of it running.
+    const isResumed = scope?.generator || node.children[0]!.type === "async";
+    if (scope && !place.scope && !isResumed) draft.binding = bindingOf(whole, finder.uses);
+    draft.notes = notesOf(node, docstring);
     this.#endHeader(draft, node, statements.find((each) => each.named));
     draft.body = this.#block(statements, {
       scope: scope ?? place.scope,

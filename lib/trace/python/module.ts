@@ -5,6 +5,12 @@ import type { Uses } from "./uses.ts";
 /** A `silent` statement may compile to nothing, so its line says nothing about who came by. */
 export type StatementKind = "plain" | "silent" | "import" | "def" | "class";
 
+/** The decorators that leave a call as it is, after "" for none of these and "bare" for no decorator. */
+export const BINDINGS = ["", "bare", "staticmethod", "classmethod"] as const;
+
+/** One of {@link BINDINGS}. */
+export type Binding = typeof BINDINGS[number];
+
 /** One statement, one name of an import, or one later clause such as `else`. */
 export interface Statement {
   readonly kind: StatementKind;
@@ -20,6 +26,8 @@ export interface Statement {
   readonly text: number;
   /** Whether that text was recorded, so that nothing but its name has been parsed. */
   readonly deferred?: true;
+  /** How a function at import is bound, if its header does nothing but take each call's arguments. */
+  readonly binding: Binding;
   /** Its own lines, without those of the statements inside it. */
   readonly line: number;
   readonly lastLine: number;

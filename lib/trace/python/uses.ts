@@ -106,7 +106,10 @@ export class UseFinder {
     }
     if (owner) return;
     if (REFLECTIVE.has(name) || BY_NAME.has(name) && !called) this.uses.reflects = true;
-    if (/^(globals|eval|exec)$/.test(name) || this.#declares && /^(locals|vars|dir)$/.test(name)) {
+    if (
+      name === "globals" || /^(eval|exec)$/.test(name) && !called ||
+      this.#declares && /^(locals|vars|dir)$/.test(name)
+    ) {
       this.uses.readsAll = true;
     }
   }
@@ -175,7 +178,11 @@ export class UseFinder {
         this.#store(all[0]!, "attribute", plainString(all[1]));
       }
     } else if (callee.text === "next" && all[0]) this.#store(all[0], "item", undefined);
-    // pytest evaluates a condition that is a string among the module's names.
+    else if (/^(eval|exec)$/.test(callee.text)) {
+      // Given a namespace of its own, the code sees nothing of this module.
+      this.uses.readsAll ||= !all[1] || all[1].type === "none" ||
+        all[1].type === "keyword_argument";
+    } // pytest evaluates a condition that is a string among the module's names.
     else if (/^(skipif|xfail)$/.test(name) && key !== undefined) this.uses.readsAll = true;
     const reference = this.#reference(callee);
     if (reference) this.uses.calls.push({ callee: reference, name, use, given, keywords, key });

@@ -181,8 +181,28 @@ export class DefinitionComparer {
         ...this.#holdersOf(around.owner ?? before).reading(lookers),
         before.ran.filter((context) => introspects.has(context)),
       ],
-      facts: after.inert ? [] : [facts.loads(path)],
+      facts: [facts.signature(path, after.name), ...after.inert ? [] : [facts.loads(path)]],
       keepsKeys: true,
+    };
+  }
+
+  /** For a function whose parameters have changed, if only its calls and inspections can tell. */
+  #callsSeed(around: Around, before: Recorded, after: Statement): Seed | undefined {
+    const { trace, role } = this.#comparison;
+    const path = this.#path;
+    const isHook = role !== "module" || isConftest(path) || after.name.startsWith("pytest_");
+    if (isHook || !before.binding || before.binding !== after.binding) return undefined;
+    if (trace.readers(facts.COARSE).length > 0) return undefined;
+    const notes = before.notes === after.notes ? undefined : this.#notesSeed(around, before, after);
+    const misfits = this.#holdersOf(around.owner ?? before).reading([facts.MISFITS]);
+    return {
+      origin: { path, line: after.line, step: "function" },
+      contexts: [before.ran, ...misfits, ...notes?.contexts ?? []],
+      facts: [
+        facts.signature(path, after.name),
+        ...after.inert ? [] : [facts.loads(path)],
+        ...notes?.facts ?? [],
+      ],
     };
   }
 
@@ -233,7 +253,8 @@ export class DefinitionComparer {
     for (const [old, now] of pairs) {
       if (!old || !now || old.text !== 0 && old.text === now.text) continue;
       if (old.hash !== now.hash) {
-        this.#sow(this.#seed(around, now.line, old, now), old.dormant, around);
+        const seed = this.#callsSeed(around, old, now) ?? this.#seed(around, now.line, old, now);
+        this.#sow(seed, old.dormant, around);
       } else if (old.notes !== now.notes) {
         this.#sow(this.#notesSeed(around, old, now), old.dormant, around);
       }

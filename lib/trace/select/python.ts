@@ -80,9 +80,12 @@ export function compareModule(comparison: Comparison, isChanged: (path: string) 
   if (recorded && recorded.prologue !== module.prologue) seeds.push(wholeModule(trace, path));
   new DefinitionComparer(comparison).block(recorded?.body ?? [], module.body);
   if (role !== "script") compareImports(comparison, recorded, isChanged);
-  const looksAtLines = trace.readers(facts.LINE_NUMBERS);
-  if (looksAtLines.length === 0) return;
-  const users = new Set(trace.readers(facts.anyName(path)));
+  const looksAtLines = trace.readers(facts.lineNumbers(""));
+  const users = new Set(looksAtLines.length > 0 ? trace.readers(facts.anyName(path)) : []);
   const contexts = [looksAtLines.filter((context) => users.has(context))];
-  seeds.push({ origin: { path, line: 0, step: "data" }, contexts });
+  seeds.push({
+    origin: { path, line: 0, step: "data" },
+    contexts,
+    facts: [facts.lineNumbers(path)],
+  });
 }
