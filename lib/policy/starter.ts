@@ -33,6 +33,7 @@ const TEST_FREE = {
     "**/README.{md,rst}",
     "{.readthedocs,mkdocs}.{yml,yaml}",
   ],
+  samples: ["{example,examples}/", "{benchmark,benchmarks}/"],
   tooling: [
     ".{github,gitlab,circleci,devcontainer,vscode,idea}/",
     ".{gitignore,editorconfig,mailmap,git-blame-ignore-revs,flake8,gitlab-ci.yml}",

@@ -3,7 +3,8 @@ import { fileOf } from "../policy/test_ids.ts";
 import { align } from "../trace/align.ts";
 import * as facts from "../trace/facts.ts";
 import type { Members, Recorded, Trace } from "../trace/format/model.ts";
-import { foldersAbove } from "../trace/paths.ts";
+import type { Analysis } from "../trace/meaning/analysis.ts";
+import { foldersAbove, isConftest } from "../trace/paths.ts";
 import { type Statement, walk } from "../trace/python/module.ts";
 import type { Sources } from "../trace/sources.ts";
 import { Draft, type Ledger, type TestDraft } from "./ledger.ts";
@@ -50,10 +51,15 @@ export function carry(
         if (!imported.has(path)) walk([now], (each) => each.atImport && ledger.executed.add(each));
         continue;
       }
-      if (old.context >= 0 && !superseded.has(old.context)) {
-        drafts[old.context] = ledger.unit(path, now);
+      if (!superseded.has(old.context)) {
+        if (old.context >= 0) drafts[old.context] = ledger.unit(path, now);
+        if (now.atImport && !old.dormant) {
+          // An import that ran then and did not now may be turned on again.
+          const isOff = old.imports !== "" && imported.has(path) && !ledger.executed.has(now);
+          if (isOff) ledger.unit(path, now).write([facts.UNLOADED]);
+          ledger.executed.add(now);
+        }
       }
-      if (now.atImport && !old.dormant) ledger.executed.add(now);
       ran.push([now, old.ran, now.atImport ? [] : old.writes]);
       if (old.whole) walk(now.body, (each) => void ran.push([each, old.ran, []]));
       else block(path, old.body, now.body);
@@ -108,5 +114,33 @@ export function carry(
     const isAbandoned = users.some((each) => each.length > 0) &&
       users.every((each) => draftsOf(each).length === 0);
     if (!isAbandoned) ledger.used.add(path);
+  }
+}
+
+/**
+ * A module that was not imported again, and that no import statement or kept test still loads, may
+ * have fallen out of use. So whatever could load it must still be taken to have its effects.
+ */
+export function doubtImports(
+  ledger: Ledger,
+  { imports }: Analysis,
+  trace: Trace,
+  imported: ReadonlySet<string>,
+  keeps: (id: string) => boolean,
+): void {
+  const { tests, modules } = trace.index;
+  const isKept = (member: number) => member < tests.length && keeps(tests[member]!);
+  const unseen = modules.filter((path) => ledger.modules.get(path) && !imported.has(path));
+  const loaded = new Set(
+    unseen.filter((path) =>
+      ledger.collected.has(path) || isConftest(path) ||
+      trace.readers(facts.loads(path)).some(isKept)
+    ),
+  );
+  for (const path of loaded) {
+    for (const next of imports.direct(path)) if (!imported.has(next)) loaded.add(next);
+  }
+  for (const path of unseen.filter((each) => !loaded.has(each))) {
+    ledger.context("import").write(trace.module(path)!.effects);
   }
 }

@@ -6,6 +6,7 @@ import { fileOf } from "../policy/test_ids.ts";
 import { environmentDifferences } from "../trace/environment.ts";
 import type { Trace, TraceContent } from "../trace/format/model.ts";
 import { differences, observe } from "../trace/observe.ts";
+import { baseOf, isConftest, isPython } from "../trace/paths.ts";
 import { loadParser } from "../trace/python/parser.ts";
 import { Sources } from "../trace/sources.ts";
 import { assemble } from "./assemble.ts";
@@ -16,6 +17,22 @@ function mismatch(message: string): ProberError {
   const hint =
     "Record every shard on one commit and in one environment, and merge in a checkout of it";
   return new ProberError("stale", `Cannot merge the traces: ${message}`, hint);
+}
+
+/**
+ * The files that pytest may collect and no shard did, because they held no test. One that skipped
+ * itself, say, can gain tests through a change elsewhere.
+ */
+function passedOver(files: Iterable<string>, collected: ReadonlySet<string>): string[] {
+  const looksLikeTests = (path: string) =>
+    isPython(path) && !isConftest(path) && /test|spec|check/i.test(baseOf(path));
+  // Such as the files of a folder in which doctests are collected.
+  const kindOf = (path: string) => `${/^[^/]*\//.exec(path)}${/\.[^./]*$/.exec(path)}`;
+  const kinds = new Set([...collected].filter((path) => !looksLikeTests(path)).map(kindOf));
+  return [...files].filter((path) =>
+    !collected.has(path) && !path.startsWith("../") &&
+    (looksLikeTests(path) || kinds.has(kindOf(path)))
+  );
 }
 
 /**
@@ -55,6 +72,7 @@ export async function mergeTraces(
   }
   const absent = tests.find((id) => !ledger.tests.has(id) && !ledger.uncollected.has(fileOf(id)));
   if (absent !== undefined) throw mismatch(`${quote(absent)} is in none of them`);
+  for (const path of passedOver(tree.files.keys(), ledger.collected)) ledger.uncollected.add(path);
   // Where the shards disagree about a file, no later version of it may count as unchanged.
   const agreed = (part: "tree" | "watched") => {
     const ids = new Map<string, string>();

@@ -17,7 +17,7 @@ import { loadParser } from "../trace/python/parser.ts";
 import type { Store } from "../trace/python/uses.ts";
 import { Sources } from "../trace/sources.ts";
 import { analyse, assemble, type Circumstances, modulesOf } from "./assemble.ts";
-import { carry } from "./carry.ts";
+import { carry, doubtImports } from "./carry.ts";
 import { Ledger } from "./ledger.ts";
 import { SeenWrites } from "./link.ts";
 import { type Pass, readPass } from "./pass.ts";
@@ -266,7 +266,10 @@ export class Recording {
       const collected = new Set(eventOf(run.session.events, "collected")?.ids);
       const keeps = (id: string) =>
         !chosen.has(id) && !collected.has(id) && !ledger.uncollected.has(fileOf(id));
+      const imported = new Set(ledger.modules.keys());
       carry(ledger, sources, earlier, exists, keeps, supersededContexts(earlier, ledger, keeps));
+      const analysis = analyse(tree, ledger, sources, earlier.index.standard);
+      doubtImports(ledger, analysis, earlier, imported, keeps);
     }
     return await assemble(
       tree,

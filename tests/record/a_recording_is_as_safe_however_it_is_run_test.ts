@@ -112,7 +112,13 @@ def test_flaky():
 );
 
 Deno.test("in shards", async (t) => {
-  using project = await shop("lean");
+  using project = await shop("lean", {
+    "shop/__init__.py": "OPEN = False\n",
+    "tests/test_shut.py": `import pytest, shop
+if not shop.OPEN: pytest.skip(allow_module_level=True)
+def test_open(): assert False
+`,
+  });
   const given = ["--plan", "probe-plan.json", "--manifest", "probe-manifest.json"];
   await call(project, ["plan", "--full", "--output", given[1]]);
   await call(project, [
@@ -141,6 +147,14 @@ Deno.test("in shards", async (t) => {
     await call(project, ["merge", ...given, ...reports, ...traces]);
     await assertSafe(project);
     const { report, ran } = await runChanged(project);
-    assertEquals([report.status, report.mode, ran], ["PASS", "CAUSAL", []]);
+    assertEquals([report.status, report.mode, ran], ["PASS", "CAUSAL", ["tests/test_shut.py"]]);
+  });
+
+  await t.step("a file that was in no shard can still gain a test", async () => {
+    project.edit("shop/__init__.py", "False", "True");
+    assertEquals(
+      (await runChanged(project)).outcomes.get("tests/test_shut.py::test_open"),
+      "failed",
+    );
   });
 });

@@ -1,10 +1,18 @@
 import { EXIT } from "../../document/error.ts";
 import { say } from "../../io/terminal.ts";
 import { writeAtomically } from "../../io/write.ts";
+import type { RunnerSettings } from "../../policy/runner_settings.ts";
 import { startsDebugger } from "../../run/arguments.ts";
 import { defineCommand } from "../command.ts";
 import { PLAN_FLAGS, planFor, sayWhy } from "../planning.ts";
-import { checkRunFlags, finishRun, RUN_FLAGS, runFromFlags, runOutputs } from "../running.ts";
+import {
+  checkRunFlags,
+  finishRun,
+  RUN_FLAGS,
+  runFromFlags,
+  runOutputs,
+  standBy,
+} from "../running.ts";
 import { savings } from "../savings.ts";
 import { checkTraceTarget, DEFAULT_TRACE_PATH, traceFile } from "../trace_file.ts";
 
@@ -34,8 +42,9 @@ export default defineCommand({
     const file = traceFile(root, flags.trace);
     await checkRunFlags(invocation, [flags.output, file]);
     const outputs = [flags.output, ...runOutputs(flags)];
+    const onTraced = (settings: RunnerSettings) => standBy(invocation, settings, true);
     const prepare = async (chosen: typeof flags) => {
-      const planned = await planFor(root, chosen, { outputs, defaultBranch: true });
+      const planned = await planFor(root, chosen, { outputs, defaultBranch: true, onTraced });
       if (flags.output !== undefined) {
         await writeAtomically(flags.output, `${JSON.stringify(planned.plan, null, 2)}\n`);
       }
