@@ -1,8 +1,10 @@
 import { EXIT, type ExitCode, ProberError } from "../document/error.ts";
 import { printable } from "../document/text.ts";
-import { isNotPermitted } from "../io/failure.ts";
+import { isNotPermitted, systemCode } from "../io/failure.ts";
 import { paint, say } from "../io/terminal.ts";
 import { optionalVariable } from "../io/variables.ts";
+
+const OUT_OF_ROOM = ["ENOSPC", "EDQUOT", "EFBIG"];
 
 function explained(error: unknown): Pick<ProberError, "message" | "hint" | "exitCode"> {
   if (error instanceof ProberError) return error;
@@ -13,6 +15,13 @@ function explained(error: unknown): Pick<ProberError, "message" | "hint" | "exit
       message: `Deno refused a permission. ${printable(need)}`,
       hint: `Give \`deno run\` ${flag}. No command needs more than ` +
         "--allow-read --allow-write --allow-env --allow-run",
+      exitCode: EXIT.usage,
+    };
+  }
+  if (error instanceof Error && OUT_OF_ROOM.includes(systemCode(error)!)) {
+    return {
+      message: printable(error.message.replace(/ \(os error \d+\)/, "")),
+      hint: "Free some space. Temporary files go to the folder that TMPDIR names",
       exitCode: EXIT.usage,
     };
   }

@@ -48,8 +48,9 @@ export function sessionFault({ ending, events, output }: Session): Fault | undef
   }
   const loaded = eventOf(events, "loaded");
   if (!loaded) {
+    const cause = startupError(output.text);
     return error(
-      "The command ended without loading TEVProber's pytest plugin",
+      `The command ended without loading TEVProber's pytest plugin${cause ? `: ${cause}` : ""}`,
       "See its output. It must be pytest 7.4 or later on Python 3.10 or later, and honour " +
         "PYTHONPATH, which pipx's launchers and python -E or -I do not: try --pytest 'python -m pytest'",
     );
@@ -88,8 +89,9 @@ function exitFault({ ending, events }: Session, reconciled: Reconciled): Fault |
     return error("pytest quit before the end of its session", SEE_OUTPUT);
   }
   const message = `pytest exited with code ${code} although no test failed`;
-  // 1 is a plugin's own verdict, such as a coverage threshold, and 6 is too many warnings.
-  const judged = (code === 1 || code === 6) && finished;
+  // 1 is a plugin's own verdict, such as a coverage threshold, and 6 is too many warnings. A crash
+  // after the session exits with 1 too.
+  const judged = (code === 1 || code === 6) && finished?.code === code;
   return { status: judged ? "FAIL" : "ERROR", message, hint: SEE_OUTPUT };
 }
 
