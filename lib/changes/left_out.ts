@@ -9,7 +9,7 @@ const PROBE_FILE = /^probe-[^/]*\.json$/;
 const TOOL_FOLDER =
   /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.[tn]ox|\.eggs|[^/]+\.egg-info|node_modules)\/|^(\.\.\/)*htmlcov\//;
 const TOOL_FILE =
-  /(^|\/)(\.coverage(\.[^/]*\d[^/]*)?|\.testmondata(-wal|-shm)?|\.DS_Store)$|^coverage\.xml$/;
+  /(^|\/)(\.coverage(\.[^/]*\d[^/]*)?|\.testmondata(-wal|-shm)?|\.DS_Store|\.tevprober\/\.gitignore)$|^coverage\.xml$/;
 
 /** Paths that show the folder that holds them to be a Python environment. */
 export const ENVIRONMENT_MARKS = ["pyvenv.cfg", "conda-meta/history"];

@@ -34,6 +34,8 @@ const TEST_FREE = {
     "{.readthedocs,mkdocs}.{yml,yaml}",
   ],
   samples: ["{example,examples}/", "{benchmark,benchmarks}/"],
+  stubs: ["**/*.pyi"],
+  translations: ["**/*.{po,pot,mo}"],
   tooling: [
     ".{github,gitlab,circleci,devcontainer,vscode,idea}/",
     ".{gitignore,editorconfig,mailmap,git-blame-ignore-revs,flake8,gitlab-ci.yml}",

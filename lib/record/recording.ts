@@ -271,6 +271,13 @@ export class Recording {
       const analysis = analyse(tree, ledger, sources, earlier.index.standard);
       doubtImports(ledger, analysis, earlier, imported, keeps);
     }
+    // Otherwise the next plan would pass a suite that is misconfigured, as nothing has changed.
+    if (ledger.tests.size + ledger.uncollected.size === 0 && !run.request.selection.share) {
+      throw refusal(
+        "the suite holds no test",
+        "Check the root, and the project's testpaths and filters",
+      );
+    }
     return await assemble(
       tree,
       files,

@@ -1,8 +1,9 @@
-import { assertEquals } from "@std/assert";
+import { assert, assertEquals } from "@std/assert";
 import { join } from "@std/path/join";
 import { parse } from "@std/toml";
-import { applyCase, recorded, runChanged } from "../support/cases.ts";
-import { lacks, REPOSITORY } from "../support/project.ts";
+import { applyCase, recorded, runChanged, TRACE_RULE } from "../support/cases.ts";
+import { lacks, Project, REPOSITORY } from "../support/project.ts";
+import { call, reachOf } from "./support.ts";
 
 const FOLDER = join(REPOSITORY, "fixtures", "django");
 
@@ -40,5 +41,21 @@ Deno.test(
         );
       });
     }
+  },
+);
+
+Deno.test(
+  "a migration counts though a reused database spares it",
+  { ignore: lacks("django") },
+  async () => {
+    using project = new Project(Object.fromEntries(filesIn("")), "django");
+    project.edit("config/settings.py", '":memory:"', '"", "TEST": {"NAME": "../test.db"}');
+    project.edit("pytest.ini", "pythonpath", "addopts = --reuse-db\npythonpath");
+    project.writePolicy({ rules: [TRACE_RULE] });
+    await project.commit();
+    assertEquals((await project.exec("pytest", ["-k", "test_countries"])).code, 0);
+    await call(project, ["record"]);
+    const reached = await reachOf(project, "shop/migrations/0002_countries.py", '"NO"', '"SE"');
+    assert(reached.includes("test_countries") && !reached.includes("test_parcels"), `${reached}`);
   },
 );

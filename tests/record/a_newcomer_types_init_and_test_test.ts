@@ -72,3 +72,16 @@ def test_docs(): assert open("docs/prices.md").read() == "30\\n"
     assertMatch(stderr, /^FULL.*\n {2}"pyproject.toml" matches the authority pattern/);
   });
 });
+
+Deno.test("without git, a suite is recorded only once it holds a test", async () => {
+  using project = new Project({ "test_shop.py": "" });
+  await call(project, ["init"]);
+  assertStringIncludes(
+    (await call(project, ["test"], 5)).stderr,
+    "Cannot record: the suite holds no",
+  );
+  project.write({ "test_shop.py": "def test_open(): pass\n" });
+  assertEquals((await runChanged(project)).report.mode, "FULL");
+  const { report, ran } = await runChanged(project);
+  assertEquals([report.mode, ran], ["CAUSAL", []]);
+});

@@ -12,7 +12,7 @@ def _start_tracer(token: str, folder: str) -> None:
     sys.path.insert(0, folder)
     try:
         # A child process may be an older Python than pytest is.
-        if sys.version_info >= (3, 10):
+        if sys.version_info >= (3, 10):  # noqa: UP036
             import tevprober_tracer
 
             tevprober_tracer.start(token)

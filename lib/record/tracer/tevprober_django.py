@@ -1,4 +1,4 @@
-"""Sees through the caches in which Django keeps settings, templates and URLs."""
+"""Sees through the caches in which Django keeps settings, templates, URLs and migrations."""
 
 from __future__ import annotations
 
@@ -140,8 +140,22 @@ def _follow_urls(resolvers: Any) -> None:
     resolvers._get_cached_resolver = get_resolver
 
 
+def _follow_migrations(loader: Any) -> None:
+    """A database that is kept between runs holds their work without their running."""
+    load = loader.MigrationLoader.load_disk
+
+    def load_disk(self: Any) -> None:
+        load(self)
+        for migration in self.disk_migrations.values():
+            if path := _file_of(type(migration).__module__):
+                log.note("read", path)
+
+    loader.MigrationLoader.load_disk = load_disk
+
+
 _FOLLOWERS = {
     "django.conf": _follow_settings,
+    "django.db.migrations.loader": _follow_migrations,
     "django.template.engine": _follow_tag_libraries,
     "django.template.loaders.cached": _follow_templates,
     "django.urls.resolvers": _follow_urls,
