@@ -92,7 +92,8 @@ const CAUSES: Record<CauseKind, { says: Wording; hint?: string }> = {
   unusable_trace: { says: (_, why) => `The trace cannot be used: ${printable(why)}`, hint: RECORD },
   unused_path: {
     says: (path) => `No test was seen to use ${path}, and no other rule covers it`,
-    hint: 'If no test can depend on it, add a rule for it with empty "test_ids"',
+    hint:
+      'If a run writes it, have git ignore it; if no test needs it, add a rule with empty "test_ids"',
   },
   unparsable_path: { says: (path, why) => `${path} cannot be compared: ${printable(why)}` },
   configuration_changed: { says: (path) => `${path} can configure pytest` },
