@@ -54,6 +54,9 @@ export class Stage {
 
   constructor(tree: Tree) {
     this.#tree = tree;
+  }
+
+  #layOut(): void {
     Deno.mkdirSync(this.#tracer);
     for (const [name, source] of Object.entries(TRACER)) {
       Deno.writeTextFileSync(join(this.#tracer, `${name}.py`), source);
@@ -72,6 +75,7 @@ export class Stage {
   begin(shares: readonly number[] = []): Required<Pick<SessionOptions, "plugins" | "env">> {
     const { root, files, git } = this.#tree;
     const second = ++this.#passes > 1;
+    if (!second) this.#layOut();
     Deno.mkdirSync(this.logs);
     const depth = "prefix" in git ? git.prefix.split("/").length - 1 : 0;
     const packages = packagesOf(files.keys());
