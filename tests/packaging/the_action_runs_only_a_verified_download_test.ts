@@ -77,6 +77,10 @@ Deno.test("the action records, and then runs only what a change needs", async ()
   assertEquals(reportOf(tested).tests.map(({ outcome }) => outcome), ["failed"]);
   assertEquals(Object.keys(tested.outputs).sort(), Object.keys(ACTION.outputs).sort());
   for (const word of ["CAUSAL", "FAIL"]) assertStringIncludes(tested.summary, word);
+
+  project.env.DJANGO_CONFIGURATION = "Another";
+  const elsewhere = await runAction(project, { ...inputs, record: "false", since: "main" });
+  assertEquals([elsewhere.code, reportOf(elsewhere).tests.length], [1, 2], elsewhere.stderr);
 });
 
 Deno.test("a download with another hash, or with none, never reaches PATH", async () => {
