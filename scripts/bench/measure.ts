@@ -7,6 +7,9 @@ import { resolve } from "@std/path/resolve";
 /** The checkout that holds the benchmarks. */
 export const REPOSITORY: string = fromFileUrl(new URL("../..", import.meta.url));
 
+// A developer's Python keeps its bytecode, and compiling would hide every other cost.
+Deno.env.delete("PYTHONDONTWRITEBYTECODE");
+
 /** A program to measure. Any exit code but `exitCode` (default 0) stops the benchmark. */
 export interface Program {
   readonly argv: readonly string[];
