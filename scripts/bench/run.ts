@@ -64,7 +64,9 @@ async function timeTests(count: number, otherFiles: number, runs: number): Promi
     files[`tests/area_${n % 50}/test_other_${n}.py`] = "def test_other():\n    assert False\n";
   }
   const subjects = await workload(files, ids, paths);
-  const { run, bare } = await medianTimes(subjects, { runs });
+  // Collecting compiles the tests, which is all the warming that a long run needs.
+  await timeMs({ ...subjects.bare, argv: [...subjects.bare.argv, "--collect-only"] });
+  const { run, bare } = await medianTimes(subjects, { runs, warmups: count > 1000 ? 0 : 1 });
   const { tests } = JSON.parse(Deno.readTextFileSync(join(subjects.run.cwd!, "report.json")));
   if (tests.length !== count) throw new Error(`${tests.length} tests ran, not ${count}`);
   const among = otherFiles > 0 ? ` beside ${otherFiles} other files` : "";
@@ -89,7 +91,7 @@ try {
   const met = printTable([
     await timeTests(10, 0, 21),
     await timeTests(10, count / 10, 11),
-    await timeTests(count, 0, 3),
+    await timeTests(count, 0, 2),
     await floodRow(megabytes, "captured", []),
     await floodRow(megabytes, "with -s", ["-s"]),
   ]);
