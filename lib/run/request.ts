@@ -46,8 +46,8 @@ export interface SessionOptions {
   readonly args?: readonly string[];
   /** Variables to set, or with `null` to remove. */
   readonly env?: Readonly<Record<string, string | null>>;
-  /** Ids in the order to run them, before all others; or the usual order backwards. */
-  readonly order?: readonly string[] | "reverse";
+  /** Ids in the order to run them, before all others. */
+  readonly order?: readonly string[];
   /** Shuffles by the seed, beneath any `order`. By default as the policy says. */
   readonly randomOrder?: boolean | undefined;
   /** How many pytest processes may share the tests. Only `runJobs` starts more than one. */
@@ -139,7 +139,7 @@ function pluginRequest(request: SessionRequest, folder: string): object {
     coverage_folder: request.coverageOfJobs?.folder ?? null,
     collect_only: request.collectOnly ?? false,
     seed: request.seed ?? 0,
-    options: optionValues(xdist, isShuffled(request) || Array.isArray(request.order)),
+    options: optionValues(xdist, isShuffled(request) || request.order !== undefined),
     // With no keyboard, --trace quits each test before its first line and calls that a pass.
     keepable: KEEPABLE_OPTIONS.filter((name) => name !== "trace" || request.interactive),
     explicit_arguments: explicit,

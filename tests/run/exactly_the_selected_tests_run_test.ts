@@ -123,13 +123,13 @@ onEachPytest("a recollected file is found as pytest's own walk would find it", a
       { path: "src/test_outside.py", spared_test_ids: [] },
       ...files.map((name) => ({ path: `tests/${name}`, spared_test_ids: [] })),
     ],
-  }, { order: "reverse" });
+  });
   assertStatus(run, "PASS");
   assertEquals(run.ids, [
-    "tests/test_new.py::test_new",
-    "tests/test_edited.py::test_new",
-    "tests/test_edited.py::test_a",
     "tests/guide.rst::guide.rst",
+    "tests/test_edited.py::test_a",
+    "tests/test_edited.py::test_new",
+    "tests/test_new.py::test_new",
   ]);
   assertEquals(run.not_run.map(({ reason }) => reason), ["removed", "removed"]);
 });

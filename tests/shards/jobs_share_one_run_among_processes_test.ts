@@ -42,7 +42,7 @@ Deno.test("plugins, variables, events and a reversed order reach every job", asy
   using project = new Project({ "test_x.py": PASSING, "test_y.py": PASSING });
   const seen = [];
   const run = await runInJobs(project, WHOLE, {
-    order: "reverse",
+    order: ["y", "x"].flatMap((x) => [`test_${x}.py::test_b`, `test_${x}.py::test_a`]),
     settings: { env: { WORD: "hello" } },
     plugins: {
       modules: {

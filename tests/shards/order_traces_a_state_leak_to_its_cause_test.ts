@@ -13,7 +13,6 @@ Deno.test("a seed gives one order, also for a subset, and an explicit order outr
   const first = await orderOf({ seed: 1 });
   assertNotEquals(first, first.toSorted());
   assertNotEquals(await orderOf({ seed: 2 }), first);
-  assertEquals(await orderOf({ seed: 1, order: "reverse" }), first.toReversed());
   assertEquals(await orderOf({ seed: 1, order: first.toSorted() }), first.toSorted());
   const exact = first.filter((_, at) => at % 2 === 0);
   assertEquals(await orderOf({ seed: 1 }, { exact: exact.toSorted() }), exact);

@@ -67,7 +67,7 @@ class Selector:
     def __init__(self, config: pytest.Config, request: dict[str, Any]) -> None:
         selection = request["selection"]
         self.root = os.path.join(config.rootpath, "")
-        self.order: list[str] | str | None = request["order"]
+        self.order: list[str] | None = request["order"]
         self.seed: int | None = request["order_seed"]
         self.collect_only: bool = request["collect_only"]
         share = selection["share"]
@@ -275,8 +275,6 @@ class Selector:
             ]
         if self.seed is not None:
             _shuffle(items, self.seed)
-        if self.order == "reverse":
-            items.reverse()
-        elif self.order:
+        if self.order:
             places = {test_id: place for place, test_id in enumerate(self.order)}
             items.sort(key=lambda item: places.get(id_of(item), len(places)))
