@@ -1,6 +1,6 @@
 import { entryOf } from "../document/sets.ts";
 import { join } from "../io/path.ts";
-import { fileOf } from "../policy/test_ids.ts";
+import { fileOf, prefixesOf } from "../policy/test_ids.ts";
 import { startsDebugger } from "./arguments.ts";
 import { eventOf, type OfferedEvent } from "./events.ts";
 import { joinSessions } from "./join.ts";
@@ -17,12 +17,25 @@ function isRecording({ plugins }: SessionRequest): boolean {
   return plugins?.folder !== undefined;
 }
 
+/** The selected tests, if they can be told without collecting. A folder may hold any number more. */
+function knownTests(request: SessionRequest): readonly string[] | undefined {
+  const { selection: { whole, named = [], exact = [] }, durations } = request;
+  if (named.length === 0) return whole ? undefined : exact;
+  if (whole || !durations || isRecording(request)) return undefined;
+  const [files, wanted] = [new Set(named.map(fileOf)), new Set(named)];
+  const timed = [...durations.keys()].filter((id) => files.has(fileOf(id)))
+    .map((id) => [id, ...prefixesOf(id)]).filter((names) => names.some((each) => wanted.has(each)));
+  const found = new Set(timed.flat());
+  const timedFiles = new Set(timed.map(([id]) => fileOf(id!)));
+  if (!named.every((id) => found.has(id) && timedFiles.has(fileOf(id)))) return undefined;
+  return [...new Set([...exact, ...timed.map(([id]) => id!)])];
+}
+
 /** How many of the jobs that were asked for have anything to do. */
 function usefulJobs(request: SessionRequest): number {
   const { jobs = 1, selection, durations, passthrough = [] } = request;
   if (request.interactive || startsDebugger(passthrough) || isEmpty(selection)) return 1;
-  const open = selection.whole || selection.named?.length;
-  const known = selection.share?.test_ids ?? (open ? undefined : selection.exact ?? []);
+  const known = selection.share?.test_ids ?? knownTests(request);
   if (known === undefined) return jobs;
   // A file that is collected again adds few tests, unless the trace knows none of them.
   const files = new Set(known.map(fileOf));

@@ -81,6 +81,8 @@ Deno.test("more jobs than tests pass, and a quick exact selection takes one proc
   const traced = { durations: new Map(exact.map((id) => [id, 1])), plugins: { modules: {} } };
   const again = (path) => ({ exact, recollect: [{ path, spared_test_ids: [] }] });
   assertEquals((await runInJobs(project, again("test_y.py"), traced)).started, [exact]);
+  assertEquals((await runInJobs(project, { named: ["test_y.py"] }, traced)).started, [exact]);
+  assertEquals((await runInJobs(project, { named: ["."] }, traced)).started.length, 2);
   // Nothing says how long a new file takes.
   assertEquals((await runInJobs(project, again("test_x.py"), traced)).started.length, 2);
 });
