@@ -146,7 +146,9 @@ export class Glossary {
       case "name": {
         const read = [facts.name(first, second)];
         if (second !== "__spec__") read.push(facts.anyName(first));
-        if (second === "__dict__") read.push(facts.REFLECTS, facts.INTROSPECTS);
+        if (second === "__dict__") {
+          read.push(facts.REFLECTS, facts.INTROSPECTS, facts.SEARCHES_MODULES);
+        }
         return { kind, path: first, name: second, atoms: read.map(ledger.fact) };
       }
       case "read":
@@ -167,6 +169,8 @@ export class Glossary {
         return { kind: "aside", atoms: [ledger.fact(facts.fixture(first))] };
       case "plugin fixture":
         return this.#facts(facts.LIBRARIES);
+      case "unspelled":
+        return { kind: "aside", atoms: [ledger.fact(facts.SEARCHES_MODULES)] };
       case "misfit":
         return this.#facts(facts.MISFITS);
       case "inspected": {

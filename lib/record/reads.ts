@@ -9,7 +9,7 @@ import { enclosing, type Module, type Statement, walk } from "../trace/python/mo
 const words = (text: string): ReadonlySet<string> => new Set(text.split(" "));
 
 const HINT_READERS = words("get_type_hints __annotations__ get_annotations");
-const NOTE_READERS = words("signature getfullargspec __doc__ getdoc help pydoc render_doc doctest");
+const NOTE_READERS = words("signature getfullargspec __doc__ getdoc pydoc render_doc doctest");
 const ADDERS = words("add append extend update");
 const CONTAINERS = words("builtins.set builtins.list builtins.dict weakref.WeakSet");
 const LINE_READERS = words("f_lineno tb_lineno co_firstlineno");
@@ -108,8 +108,9 @@ export class Reads {
         ...uses.attributes.map(facts.attribute),
         ...uses.handled.filter((name) => this.#functions.has(name)).map(facts.handled),
       ];
-      if (uses.readsAll) read.push(facts.namespace(path));
+      if (uses.readsAll) read.push(facts.namespace(path), facts.SEARCHES_MODULES);
       if (uses.reflects || uses.readsAll) read.push(facts.REFLECTS);
+      if (uses.reads.includes("help")) read.push(facts.INTROSPECTS);
       for (const name of [...uses.reads, ...uses.attributes]) {
         if (HINT_READERS.has(name) || NOTE_READERS.has(name)) read.push(facts.INTROSPECTS);
         if (HINT_READERS.has(name)) read.push(facts.HINTS);

@@ -68,6 +68,8 @@ export const PROCESS: Fact = fingerprint("process");
 export const LIBRARIES: Fact = fingerprint("libraries");
 /** Read by code that may look up an attribute without spelling it. */
 export const REFLECTS: Fact = fingerprint("reflects");
+/** Read by code that was seen to take a name of some module without spelling it. */
+export const SEARCHES_MODULES: Fact = fingerprint("searches modules");
 /** Read by code that may look at docstrings, signatures or annotations. */
 export const INTROSPECTS: Fact = fingerprint("introspects");
 /** Read by the statements that show pytest a class, in which it may find more tests. */

@@ -45,6 +45,8 @@ def _note_read(path: str, name: str) -> bool:
             log.note("name", path, str(frame.f_locals.get("name")))
         return False
     log.note("name", path, name)
+    if name not in frame.f_code.co_names and not name.startswith("__"):
+        log.note("unspelled")
     return True
 
 

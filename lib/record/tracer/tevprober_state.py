@@ -18,6 +18,8 @@ from tevprober_names import watchers
 _MISSING = object()
 _CONSTRUCTORS = frozenset({"__init__", "__post_init__"})
 _CONSTRUCTOR_DEPTH = 6
+# pytest keeps an object of these classes for each test, which no other test sees.
+_ONE_TEST = {"_pytest.nodes": "Item", "unittest.case": "TestCase"}
 _CONSTANT = frozenset({str, bytes, int, float, bool, tuple, frozenset, type(None)})
 
 # Where each of the project's module and class values lives: namespace, key, file, top-level name.
@@ -116,9 +118,16 @@ def _note_home(value: Any, attribute: str) -> bool:
     return found
 
 
-def _is_new(value: object, frame: FrameType | None) -> bool:
-    """Whether an object is still being made, so that it reaches others only as its maker's result."""
+def _is_for_one_test(base: type) -> bool:
+    module = _class_members(base).get("__module__")
+    return type(module) is str and _ONE_TEST.get(module) == base.__name__
+
+
+def _is_private(value: object, frame: FrameType | None) -> bool:
+    """Whether an object is one test's own, or reaches others only as its maker's result."""
     if type(value) is FunctionType:
+        return True
+    if not _is_class(value) and any(map(_is_for_one_test, _class_order(type(value)))):
         return True
     for _ in range(_CONSTRUCTOR_DEPTH):
         if frame is None:
@@ -146,7 +155,7 @@ def probe(frame: FrameType, chain: list[str], attribute: str) -> None:
             return
         if lasting is None and type(step).__weakrefoffset__:
             lasting = step
-    if lasting is not None and not _is_new(lasting, frame):
+    if lasting is not None and not _is_private(lasting, frame):
         _pending.append((weakref.ref(lasting), log.position() - 1, attribute))
 
 

@@ -75,6 +75,8 @@ export interface Meaning {
   readonly holds: readonly Fact[];
   /** What calling it may write, by itself and through all that it calls. */
   readonly calls?: readonly Fact[];
+  /** What deriving a class from it may write. */
+  readonly derives?: readonly Fact[];
   /** What its own statements, or its methods' own, write. */
   readonly writes?: readonly Fact[];
   /** What calling it hands out. */

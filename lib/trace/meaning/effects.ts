@@ -17,7 +17,7 @@ import {
 import { enclosing, outermost, type Statement, walk } from "../python/module.ts";
 import type { Reference } from "../python/reference.ts";
 import type { Call, Store } from "../python/uses.ts";
-import { Names, type Project } from "./names.ts";
+import { Names, type Project, type Summary } from "./names.ts";
 
 const CONSTRUCTORS = /^__(init|new|post_init|init_subclass|call|set_name)__$/;
 const LOGGING = /^(debug|info|warning|warn|error|exception|critical|log)$/;
@@ -193,8 +193,12 @@ export class Effects {
 
   /** What the project's functions that a statement calls may write, to any depth. */
   writesBeneath(path: string, statement: Statement): Fact[] {
-    return this.#callees(path, statement).flatMap(({ meaning, isMethod }) =>
-      (isMethod ? meaning.writes : meaning.calls) ?? []
+    return this.#callees(path, statement).flatMap(({ meaning, isMethod, call }) =>
+      (isMethod
+        ? meaning.writes
+        : call.use === "base" && !call.callee.then
+        ? meaning.derives
+        : meaning.calls) ?? []
     );
   }
 
@@ -208,9 +212,12 @@ export class Effects {
     ];
   }
 
-  #summary(path: string, definition: Statement): Pick<Meaning, "calls" | "writes"> {
+  #summary(path: string, definition: Statement): Summary {
     const writes = new Set<Fact>();
-    const calls = new Set<Fact>();
+    const [calls, derives] = [new Set<Fact>(), new Set<Fact>()];
+    const isMetaclass = definition.uses.calls.some(({ use, name }) =>
+      use === "base" && /^type$|Meta|(Model|Enum)(Base|Type)$/.test(name)
+    );
     for (const part of definition.kind === "def" ? [definition] : definition.body) {
       const runs = part === definition || CONSTRUCTORS.test(part.name);
       walk(part.kind === "def" ? part.body : [], (statement) => {
@@ -221,9 +228,13 @@ export class Effects {
           ...this.writesAtImport(path, statement),
           ...this.writesBeneath(path, statement),
         ];
-        for (const fact of [...own, ...deeper]) calls.add(fact);
+        const isHook = isMetaclass ? part.name !== "__call__" : part.name === "__init_subclass__";
+        for (const fact of [...own, ...deeper]) {
+          calls.add(fact);
+          if (isHook) derives.add(fact);
+        }
       });
     }
-    return { calls: [...calls], writes: [...writes] };
+    return { calls: [...calls], derives: [...derives], writes: [...writes] };
   }
 }

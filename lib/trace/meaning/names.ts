@@ -24,12 +24,15 @@ export interface Resolved {
 }
 
 /** What running a definition's own code can write: directly, and through all that it calls. */
-export type Summarise = (path: string, definition: Statement) => Pick<Meaning, "calls" | "writes">;
+export type Summary = Pick<Meaning, "calls" | "derives" | "writes">;
+
+/** Works that out for a definition in a file. */
+export type Summarise = (path: string, definition: Statement) => Summary;
 
 const NOTHING: Meaning = { holds: [] };
 /** Deeper than real chains of aliases and calls go. It also keeps the stack safe. */
 const MAX_DEPTH = 40;
-const LISTS = ["holds", "calls", "writes", "returns"] as const;
+const LISTS = ["holds", "calls", "derives", "writes", "returns"] as const;
 const SUBCLASS_HOOKS = /^__(init_subclass|class_getitem)__$/;
 
 /** What is true of any of several meanings. */
@@ -201,9 +204,14 @@ export class Names {
 
   #definition(path: string, definition: Statement, own: Meaning): Meaning {
     const meanings: Meaning[] = [{ ...own, calls: [], ...this.#summarise(path, definition) }];
-    for (const { meaning: { calls, writes }, call } of this.#wrappers(path, definition)) {
+    for (
+      const { meaning: { calls = [], derives = [], writes = [] }, call } of this.#wrappers(
+        path,
+        definition,
+      )
+    ) {
       if (call.use === "base") {
-        meanings.push({ holds: [], calls: calls ?? [], writes: writes ?? [] });
+        meanings.push({ holds: [], calls, derives, writes });
       }
     }
     const returns: Fact[] = [];

@@ -173,7 +173,7 @@ export class DefinitionComparer {
     }
     const lookers = after.kind === "class" || isSpecial(after.name)
       ? [facts.INTROSPECTS]
-      : [facts.handled(after.name), facts.REFLECTS];
+      : [facts.handled(after.name), around.owner ? facts.REFLECTS : facts.SEARCHES_MODULES];
     const introspects = new Set(isTest ? trace.readers(facts.INTROSPECTS) : []);
     return {
       origin: { path, line: after.line, step: around.owner ? "member" : "name" },
