@@ -1,8 +1,19 @@
+import * as v from "valibot";
 import { ProberError } from "../../document/error.ts";
 import { parseSealed } from "../../document/parse.ts";
 import { digest } from "../../document/seal.ts";
 import { entryOf } from "../../document/sets.ts";
+import {
+  type Check,
+  isNumber,
+  isSwitch,
+  isText,
+  isTexts,
+  listOf,
+  shaped,
+} from "../../document/shape.ts";
 import { quote } from "../../document/text.ts";
+import { EnvironmentSchema } from "../environment.ts";
 import type { Fact } from "../facts.ts";
 import { BINDINGS } from "../python/module.ts";
 import {
@@ -14,6 +25,7 @@ import {
   transform,
 } from "./header.ts";
 import {
+  ALWAYS,
   type Context,
   CONTEXT_KINDS,
   type Index,
@@ -23,6 +35,7 @@ import {
   type Trace,
 } from "./model.ts";
 
+const RECORD_AGAIN = "Record it again with `tevprober record`";
 const NEWLINE = 10;
 const FIXED_LINES = 4;
 const MAX_HEADER_BYTES = 4096;
@@ -31,6 +44,30 @@ const NONE: readonly never[] = [];
 // The body is known by its hash to be as it was written, so its rows are taken as they come.
 // deno-lint-ignore no-explicit-any
 type Row = any[];
+
+const pairsOf = (first: Check, second: Check) =>
+  listOf((pair) => Array.isArray(pair) && first(pair[0]) && second(pair[1]));
+
+const isIndex = shaped(
+  {
+    environment: (value) => v.is(EnvironmentSchema, value),
+    partial: isSwitch,
+    tests: isTexts,
+    durationsMs: listOf(isNumber),
+    always: pairsOf(Number.isInteger, (why) => Object.hasOwn(ALWAYS, why as string)),
+    tree: pairsOf(isText, isText),
+    watched: pairsOf(isText, isText),
+    modules: isTexts,
+    collected: isTexts,
+    uncollected: isTexts,
+    configuration: isText,
+    roots: isTexts,
+    loaded: isTexts,
+    standard: isTexts,
+    plainBases: isTexts,
+    recordingRatio: isNumber,
+  } satisfies Record<keyof Index, Check>,
+);
 
 function sums(gaps: readonly number[]): Uint32Array {
   let last = 0;
@@ -52,6 +89,7 @@ class Decoded implements Trace {
     this.#bytes = bytes;
     for (let at = 0; (at = bytes.indexOf(NEWLINE, at) + 1);) this.#starts.push(at);
     this.index = this.#line(0) as unknown as Index;
+    if (!isIndex(this.index)) throw new TypeError("Not an index");
     this.#places = new Map(this.index.modules.map((path, place) => [path, place]));
   }
 
@@ -74,6 +112,14 @@ class Decoded implements Trace {
       const members: number[] = [];
       let last = 0;
       for (let part of this.#line(this.firstSet + number)) {
+        // A run's length is a count to loop over, so it is checked before it is believed.
+        if (!Number.isInteger(part) || last + Math.abs(part) >= this.contextCount) {
+          throw new ProberError(
+            "input",
+            "The trace names a test that it does not hold",
+            RECORD_AGAIN,
+          );
+        }
         if (part >= 0) members.push(last += part);
         else while (part++ < 0) members.push(++last);
       }
@@ -156,7 +202,7 @@ class Decoded implements Trace {
 /** Opens a trace file's bytes. Throws an `input` or `seal` error, naming it, if it is not whole. */
 export async function decodeTrace(bytes: Uint8Array<ArrayBuffer>, name: string): Promise<Trace> {
   const damaged = (why: string, code: "input" | "seal") =>
-    new ProberError(code, `${quote(name)} ${why}`, "Record it again with `tevprober record`");
+    new ProberError(code, `${quote(name)} ${why}`, RECORD_AGAIN);
   const end = bytes.subarray(0, MAX_HEADER_BYTES).indexOf(NEWLINE);
   if (end < 0) throw damaged("is not a trace", "input");
   const text = new TextDecoder().decode(bytes.subarray(0, end));
@@ -169,7 +215,8 @@ export async function decodeTrace(bytes: Uint8Array<ArrayBuffer>, name: string):
   if (hash !== header.body_hash || !lines) throw damaged("is cut short or damaged", "seal");
   try {
     const trace = new Decoded(header.trace_hash, header.context_count, lines);
-    const counted = trace.index.tests.length === header.test_count &&
+    const { tests, always } = trace.index;
+    const counted = tests.length === header.test_count && always.every(([test]) => test in tests) &&
       trace.lineCount === trace.firstSet + header.set_count;
     if (counted) return trace;
   } catch {
