@@ -1,7 +1,7 @@
 import { entryOf } from "../document/sets.ts";
 import type { Atom } from "./ledger.ts";
 import type { Pass } from "./pass.ts";
-import type { Stored, Visit } from "./replay.ts";
+import type { Visit } from "./replay.ts";
 
 /** The atoms of each test and fixture in a pass, by name. */
 function byName({ processes }: Pass): Map<string, Visit[]> {
@@ -17,11 +17,10 @@ function suspects(
   first: Pass,
   second: Pass,
   atomCount: number,
-  isKept: (store: Stored) => boolean,
 ): Set<Atom> {
   const stored = new Uint8Array(atomCount);
   for (const store of second.stores) {
-    if (isKept(store)) { for (const atom of store.draft.atoms) stored[atom] = 1; }
+    for (const atom of store.draft.atoms) stored[atom] = 1;
   }
   const [inFirst, inSecond] = [new Uint32Array(atomCount), new Uint32Array(atomCount)];
   const found = new Set<Atom>();
@@ -34,7 +33,7 @@ function suspects(
     for (const { draft } of before) for (const atom of draft.atoms) inFirst[atom] = stamp;
     for (const { draft, stores } of after) {
       for (const store of stores) {
-        if (isKept(store)) { for (const atom of store.draft.atoms) inFirst[atom] = stamp; }
+        for (const atom of store.draft.atoms) inFirst[atom] = stamp;
       }
       for (const atom of draft.atoms) {
         inSecond[atom] = stamp;
@@ -80,9 +79,8 @@ export function hiddenUsers(
   first: Pass,
   second: Pass,
   atomCount: number,
-  isKept: (store: Stored) => boolean,
 ): { readonly atoms: Atom[]; readonly tests: string[] }[] {
-  const atoms = suspects(first, second, atomCount, isKept);
+  const atoms = suspects(first, second, atomCount);
   if (atoms.size === 0) return [];
   const [early, late] = [firstPlaces(first, atoms), firstPlaces(second, atoms)];
   const groups = new Map<string, { atoms: Atom[]; tests: string[] }>();

@@ -3,7 +3,7 @@ import type { Sources } from "../trace/sources.ts";
 import { Glossary } from "./glossary.ts";
 import type { Atom, Ledger } from "./ledger.ts";
 import { readLogs } from "./log.ts";
-import { replay, type Replayed, type Stored, type Visit } from "./replay.ts";
+import { replay, type Replayed, type Settle, type Stored, type Visit } from "./replay.ts";
 
 /** What the tracer says of the libraries that a process imported. */
 export interface Imports {
@@ -63,10 +63,15 @@ function creditChildren(all: readonly Replayed[], ledger: Ledger): void {
 }
 
 /** Reads the logs of one pass. What belongs to no test or fixture goes straight into the ledger. */
-export function readPass(folder: string, ledger: Ledger, sources: Sources): Pass {
+export function readPass(
+  folder: string,
+  ledger: Ledger,
+  sources: Sources,
+  settle: Settle = () => {},
+): Pass {
   const logs = readLogs(folder);
   const glossary = new Glossary(ledger, sources, logs);
-  const all = logs.map((log) => replay(log, glossary.reader(log), ledger, sources));
+  const all = logs.map((log) => replay(log, glossary.reader(log), ledger, sources, settle));
   creditChildren(all, ledger);
   const roots = all.filter(({ log }) => log.token === PYTEST);
   for (const { base } of roots) ledger.context("session").add(base.atoms);

@@ -21,7 +21,7 @@ import { carry, doubtImports } from "./carry.ts";
 import { Ledger } from "./ledger.ts";
 import { SeenWrites } from "./link.ts";
 import { type Pass, readPass } from "./pass.ts";
-import { addTest, settlePasses } from "./settle.ts";
+import { addTest, settlePasses, settlerOf } from "./settle.ts";
 import { probeSites, type Sites, StoreFinder } from "./sites.ts";
 import { packagesOf, Stage } from "./stage.ts";
 import { supersededContexts } from "./superseded.ts";
@@ -255,9 +255,9 @@ export class Recording {
   ): Promise<TraceContent> {
     const [ledger, sources, tree] = [this.#ledger, this.#sources, this.#tree];
     const { run, pass, finder, seen } = this.#first;
-    const second = readPass(this.#stage.logs, ledger, sources);
+    const second = readPass(this.#stage.logs, ledger, sources, settlerOf(ledger, finder, seen));
     this.#addTests(again, second);
-    settlePasses(ledger, pass, second, finder, seen);
+    settlePasses(ledger, pass, second);
     const files = await this.#recordedFiles(outputs);
     if (earlier) {
       const chosen = new Set([...run.plan.trace!.test_ids, ...ledger.tests.keys()]);

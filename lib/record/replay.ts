@@ -14,7 +14,7 @@ export class Visit {
   readonly draft: Draft;
   /** What it did that says nothing about work being done once. */
   readonly aside: Atom[] = [];
-  /** The stores that were opened in it. */
+  /** The stores that were opened in it, and wrote something. */
   readonly stores: Stored[] = [];
   readonly fixtureNames = new Set<string>();
   ended = false;
@@ -35,6 +35,9 @@ export interface Stored {
   readonly draft: Draft;
   readonly definition: Statement | undefined;
 }
+
+/** Adds what a store wrote by its source to what it was seen to write, once its call has ended. */
+export type Settle = (stored: Stored) => void;
 
 /** What one process did. */
 export interface Replayed {
@@ -58,7 +61,8 @@ type Scope =
       readonly threaded: boolean;
       units: readonly Statement[];
     }
-    | { readonly kind: "store" } & Stored
+    | { readonly kind: "store"; readonly atoms: Set<Atom>; readonly visit?: Visit | undefined }
+      & Stored
   );
 
 /** Walks one log, and credits each entry to the scopes that were open. */
@@ -72,16 +76,21 @@ class Replay {
   readonly #imported = new Set<string>();
   #scopes: Scope[] = [];
   #place = 0;
-  /** Where entries go now: the innermost import's statements or else the base, and the stores. */
+  readonly #settle: Settle;
+  /** What the present drafts have been given already. */
+  #credited = new Set<Atom>();
+  /** Where entries go now: the innermost import's statements or else the base. */
   #drafts: Draft[] = [this.base];
   #module: Extract<Scope, { kind: "module" }> | undefined;
   #visit: Visit | undefined;
-  #open: Stored[] = [];
+  /** The innermost gathers the entries, and hands them on as it ends. */
+  #open: Extract<Scope, { kind: "store" }>[] = [];
   /** The test that may have another thread running during an import. */
   #bystander: Visit | undefined;
   #lastStatements: readonly Statement[] = [];
 
-  constructor(ledger: Ledger, sources: Sources) {
+  constructor(ledger: Ledger, sources: Sources, settle: Settle) {
+    this.#settle = settle;
     this.#ledger = ledger;
     this.#sources = sources;
   }
@@ -99,7 +108,10 @@ class Replay {
       : module.units.length > 0
       ? module.units.map((unit) => this.#ledger.unit(module.path, unit))
       : [this.#ledger.context("import", module.path)];
-    this.#drafts = [...own, ...this.#open.map(({ draft }) => draft)];
+    if (own.length > 1 || this.#drafts.length > 1 || own[0] !== this.#drafts[0]) {
+      this.#credited = new Set();
+    }
+    this.#drafts = own;
   }
 
   #scope([number, , kind, name, detail, threaded]: Definition): Scope {
@@ -115,10 +127,8 @@ class Replay {
     }
     if (kind === "store") {
       const definition = this.#sources.at(name, detail).findLast(({ kind }) => kind === "def");
-      const stored = { draft: new Draft(kind, name, detail), definition };
-      this.stores.push(stored);
-      this.#visit?.stores.push(stored);
-      return { number, kind, ...stored };
+      const draft = new Draft(kind, name, detail);
+      return { number, kind, draft, definition, atoms: new Set(), visit: this.#visit };
     }
     if (kind === "collector") return { number, kind: "base", draft: ledger.context(kind, name) };
     const visit = new Visit(kind, name, kind === "test" ? ++this.#place : this.#place, detail);
@@ -132,14 +142,44 @@ class Replay {
     if (!scope) return;
     if (scope.kind === "base" && scope.visit) scope.visit.ended = true;
     // Stores that were left open end with what they were opened in.
-    this.#scopes = this.#scopes.filter((each, index) =>
-      index < at || index > at && (scope.kind === "store" || each.kind !== "store")
-    );
+    for (let inner = this.#scopes.length - 1; scope.kind !== "store" && inner > at; inner--) {
+      if (this.#scopes[inner]!.kind === "store") this.#close(inner);
+    }
+    this.#close(at);
+  }
+
+  #close(at: number): void {
+    const [scope] = this.#scopes.splice(at, 1);
+    if (scope?.kind !== "store") return;
+    const { atoms, draft, definition, visit } = scope;
+    // One that is still open, such as a generator's, has gathered for this one too.
+    for (const inner of this.#scopes.slice(at)) {
+      if (inner.kind !== "store") break;
+      for (const atom of inner.atoms) atoms.add(atom);
+    }
+    const outer = this.#scopes[at - 1];
+    if (outer?.kind === "store") { for (const atom of atoms) outer.atoms.add(atom); }
+    const stored = { draft, definition };
+    draft.add(atoms);
+    this.#settle(stored);
+    if (draft.writes.size === 0) return;
+    this.stores.push(stored);
+    visit?.stores.push(stored);
+  }
+
+  /** Ends what is still open at the end of the log. */
+  finish(): void {
+    for (let at = this.#scopes.length - 1; at >= 0; at--) this.#close(at);
   }
 
   #credit(atoms: readonly Atom[]): void {
-    for (const draft of this.#drafts) for (const atom of atoms) draft.atoms.push(atom);
-    if (this.#bystander) { for (const atom of atoms) this.#bystander.aside.push(atom); }
+    for (const atom of atoms) {
+      this.#open.at(-1)?.atoms.add(atom);
+      if (this.#credited.has(atom)) continue;
+      this.#credited.add(atom);
+      for (const draft of this.#drafts) draft.atoms.push(atom);
+      this.#bystander?.aside.push(atom);
+    }
   }
 
   /** An import statement takes each name for one of its own, so that the others stay apart. */
@@ -214,6 +254,7 @@ class Replay {
         if (!this.#importName(entry)) this.#credit(entry.atoms);
         return;
       case "aside":
+        for (const atom of entry.atoms) this.#open.at(-1)?.atoms.add(atom);
         for (const draft of this.#drafts) {
           if (draft === this.#visit?.draft) this.#visit.aside.push(...entry.atoms);
           else draft.add(entry.atoms);
@@ -226,7 +267,10 @@ class Replay {
       case "child":
         // What a plugin starts for the session as a whole is no work of the project's.
         if (entry.byProject || this.#drafts[0] !== this.base) {
-          this.children.set(entry.token, this.#drafts);
+          this.children.set(entry.token, [
+            ...this.#drafts,
+            ...this.#open.map(({ draft }) => draft),
+          ]);
         }
         return;
       case "begin":
@@ -245,13 +289,14 @@ export function replay(
   read: (number: number) => Entry,
   ledger: Ledger,
   sources: Sources,
+  settle: Settle,
 ): Replayed {
   const lasted = new Map<number, [string, boolean][]>();
   for (const [, kind, position, attribute, isSure] of log.definitions) {
     if (kind === "lasted") entryOf(lasted, position, () => []).push([attribute, isSure]);
   }
   const positions = Uint32Array.from(lasted.keys()).sort();
-  const walk = new Replay(ledger, sources);
+  const walk = new Replay(ledger, sources, settle);
   const entries = log.entries();
   for (let at = 0, next = 0; at < entries.length; at++) {
     walk.take(read(entries[at]!));
@@ -259,6 +304,7 @@ export function replay(
     for (const survivor of lasted.get(at)!) walk.lasted(...survivor);
     next++;
   }
+  walk.finish();
   return {
     log,
     base: walk.base,

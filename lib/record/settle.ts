@@ -1,43 +1,51 @@
 import { entryOf } from "../document/sets.ts";
 import { fileOf } from "../policy/test_ids.ts";
 import * as facts from "../trace/facts.ts";
+import type { Fact } from "../trace/facts.ts";
 import { fingerprint } from "../trace/hash.ts";
 import { foldersAbove, inside } from "../trace/paths.ts";
-import { enclosing } from "../trace/python/module.ts";
+import { type Statement, walk } from "../trace/python/module.ts";
 import { keyOf } from "./glossary.ts";
-import { Draft, type Ledger } from "./ledger.ts";
+import { type Atom, Draft, type Ledger } from "./ledger.ts";
 import type { SeenWrites } from "./link.ts";
 import { hiddenUsers } from "./once.ts";
 import type { Pass } from "./pass.ts";
-import type { Stored, Visit } from "./replay.ts";
+import type { Settle, Stored, Visit } from "./replay.ts";
 import { isKeptState, type StoreFinder } from "./sites.ts";
 
 /** Beyond this many for one function, its stores share one context. */
 const CONTEXTS_PER_STORE = 2000;
 
-/** Works out what each store wrote, and gives it a context. One that wrote nothing is dropped. */
-function settleStores(
-  ledger: Ledger,
-  stores: readonly Stored[],
-  finder: StoreFinder,
-  seen: SeenWrites,
-): void {
+/** Works out what a call stored, from the cache around its function and the statements that ran. */
+export function settlerOf(ledger: Ledger, finder: StoreFinder, seen: SeenWrites): Settle {
+  const writers = new Map<Statement, { cache: Fact[]; writes: Map<Atom, Fact[]> }>();
+  const study = (path: string, definition: Statement) => {
+    const writes = new Map<Atom, Fact[]>();
+    walk(definition.body, (statement) => {
+      const kept = seen.of(path, statement).filter((fact) => isKeptState(fact));
+      if (kept.length > 0) writes.set(ledger.statement(path, statement), kept);
+      return !statement.name;
+    });
+    return { cache: finder.cacheOf(path, definition), writes };
+  };
+  return ({ draft, definition }) => {
+    if (!definition) return;
+    const { cache, writes } = entryOf(writers, definition, () => study(draft.path, definition));
+    draft.write(cache);
+    if (writes.size > 0) { for (const atom of draft.atoms) draft.write(writes.get(atom) ?? []); }
+  };
+}
+
+/** Gives each store a context, which it shares with those that wrote the same. */
+function settleStores(ledger: Ledger, stores: readonly Stored[]): void {
   const counts = new Map<unknown, number>();
   for (const { draft, definition } of stores) {
-    const atoms = new Set(draft.atoms);
-    if (definition) draft.write(finder.cacheOf(draft.path, definition));
-    for (const atom of atoms) {
-      const located = ledger.atoms[atom]!;
-      if (typeof located === "number" || enclosing(located.statement) !== definition) continue;
-      draft.write(seen.of(draft.path, located.statement).filter((fact) => isKeptState(fact)));
-    }
-    if (draft.writes.size === 0) continue;
     const before = ledger.others.size;
     const crowded = (counts.get(definition) ?? 0) >= CONTEXTS_PER_STORE;
     const key = fingerprint(definition?.name ?? "", crowded ? "" : `${keyOf(draft.writes)}`);
     const context = ledger.context("store", draft.path, key, draft.line);
     counts.set(definition, (counts.get(definition) ?? 0) + ledger.others.size - before);
-    context.add(atoms);
+    context.add(draft.atoms);
     context.write(draft.writes);
   }
 }
@@ -68,16 +76,9 @@ export function settlePasses(
   ledger: Ledger,
   first: Pass,
   second: Pass,
-  finder: StoreFinder,
-  seen: SeenWrites,
 ): void {
-  settleStores(ledger, second.stores, finder, seen);
-  const hidden = hiddenUsers(
-    first,
-    second,
-    ledger.atoms.length,
-    ({ draft }) => draft.writes.size > 0,
-  );
+  settleStores(ledger, second.stores);
+  const hidden = hiddenUsers(first, second, ledger.atoms.length);
   for (const { atoms, tests } of hidden) {
     for (const id of tests) ledger.tests.get(id)?.draft.add(atoms);
   }

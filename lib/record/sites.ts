@@ -15,15 +15,15 @@ import type { Store } from "../trace/python/uses.ts";
 /** Where the tracer should look more closely in one file, by line. */
 export interface Sites {
   /** Local paths to objects that the line changes, each with the attribute that it sets. */
-  readonly probes: Record<number, [path: readonly string[], attribute: string][]>;
-  /** Where a store's work begins: its function's line, how often to follow it, whether it is a memo. */
-  readonly stores: Record<number, [line: number, limit: number, memo: boolean]>;
+  readonly probes: Record<number, [path: readonly string[], attribute: string, memo: boolean][]>;
+  /** Where a store's work begins: its function's line and, for a memo, how many calls to follow. */
+  readonly stores: Record<number, [line: number, budget: number]>;
   /** Names of empty tables, whose keys are followed one by one. */
   readonly tables: string[];
 }
 
-/** How many calls of a site to follow in one test: state that is looked up before use, and other. */
-const [MEMO_CALLS, OTHER_CALLS] = [500, 3];
+/** A memo's calls to follow beyond the first few of each test: in a module or class, and in an object. */
+const [SHARED_CALLS, OBJECT_CALLS] = [3000, 300];
 
 function firstRunning(definition: Statement): Statement | undefined {
   return definition.body.find(({ kind }) => kind !== "silent");
@@ -50,11 +50,15 @@ export function probeSites(module: Module): Sites {
   const sites: Sites = { probes: {}, stores: {}, tables: [] };
   walk(module.body, (statement) => {
     const first = cacheDecorator(statement)?.endsWith("property") && firstRunning(statement);
-    if (first) (sites.probes[first.line] ??= []).push([["self"], statement.name]);
+    if (first) (sites.probes[first.line] ??= []).push([["self"], statement.name, true]);
     for (const store of statement.atImport ? [] : storesOf(statement)) {
       const { target: { root, names }, how } = store;
       if (root === "global" || how === "rebind" || fillsNewObject(statement, store)) continue;
-      (sites.probes[statement.line] ??= []).push([names, attributeOf(store)]);
+      (sites.probes[statement.line] ??= []).push([
+        names,
+        attributeOf(store),
+        isMemo(statement, store),
+      ]);
     }
   });
   return sites;
@@ -113,6 +117,29 @@ function triggerOf(store: Statement, name: string): { trigger: Statement; guarde
   return { trigger, guarded: guard >= 0 };
 }
 
+const conditions = new WeakMap<Statement, ReadonlySet<string>>();
+
+/** The names and attributes that the conditions among some statements look at. */
+function testedIn(statements: readonly Statement[]): Set<string> {
+  const names = new Set<string>();
+  walk(statements, ({ type, uses }) => {
+    if (!/^(if|elif|while)_/.test(type)) return;
+    for (const name of [...uses.reads, ...uses.attributes]) names.add(name);
+  });
+  return names;
+}
+
+/** Whether a store to an object is looked for first: in its function, or if private in its class. */
+function isMemo(statement: Statement, store: Store): boolean {
+  const name = stateName(store);
+  if (enclosing(statement)!.kind !== "def") return false;
+  if (isCache(name) || triggerOf(statement, name).guarded) return true;
+  if (store.target.names[0] !== "self" || !name.startsWith("_")) return false;
+  const owner = outermost(statement);
+  if (!conditions.has(owner)) conditions.set(owner, testedIn(owner.body));
+  return conditions.get(owner)!.has(name);
+}
+
 /** Decides which calls count as work whose result is kept, and what keeps it. */
 export class StoreFinder {
   readonly #effects: Effects;
@@ -151,15 +178,10 @@ export class StoreFinder {
   /** A file's sites for the second pass. `keeps` tells the stores that the first showed to last. */
   sites(module: Module, keeps: (statement: Statement, store?: Store) => boolean): Sites {
     const sites = probeSites(module);
-    const conditions = new Set<string>();
-    walk(module.body, ({ type, uses }) => {
-      if (!/^(if|elif|while)_/.test(type)) return;
-      for (const name of [...uses.reads, ...uses.attributes]) conditions.add(name);
-    });
-    const open = (definition: Statement, at: Statement | undefined, memo: boolean) => {
+    const tested = testedIn(module.body);
+    const open = (definition: Statement, at: Statement | undefined, budget: number) => {
       for (let line = at?.line ?? 1; at && line <= at.lastLine; line++) {
-        memo ||= sites.stores[line]?.[2] ?? false;
-        sites.stores[line] = [definition.line, memo ? MEMO_CALLS : OTHER_CALLS, memo];
+        sites.stores[line] = [definition.line, Math.max(budget, sites.stores[line]?.[1] ?? 0)];
       }
     };
     walk(module.body, (statement) => {
@@ -174,7 +196,7 @@ export class StoreFinder {
         (this.cacheOf(module.path, statement).length > 0 ||
           cacheDecorator(statement) && keeps(first))
       ) {
-        open(statement, first, true);
+        open(statement, first, SHARED_CALLS);
       }
       for (
         const store of statement.atImport || enclosing(statement)!.kind !== "def"
@@ -188,9 +210,12 @@ export class StoreFinder {
           : keeps(statement, store);
         if (!kept) continue;
         const name = stateName(store);
-        const { trigger, guarded } = triggerOf(statement, name);
-        const memo = guarded || conditions.has(name) || isCache(name);
-        for (const at of [trigger, statement]) open(enclosing(statement)!, at, memo);
+        const isLocal = store.target.root === "local";
+        const memo = isMemo(statement, store) || !isLocal && tested.has(name);
+        const budget = !memo ? 0 : isLocal && !isCache(name) ? OBJECT_CALLS : SHARED_CALLS;
+        for (const at of [triggerOf(statement, name).trigger, statement]) {
+          open(enclosing(statement)!, at, budget);
+        }
       }
     });
     return sites;

@@ -14,6 +14,8 @@ import tevprober_names from "./tracer/tevprober_names.py" with { type: "text" };
 import tevprober_places from "./tracer/tevprober_places.py" with { type: "text" };
 import tevprober_recorder from "./tracer/tevprober_recorder.py" with { type: "text" };
 import tevprober_state from "./tracer/tevprober_state.py" with { type: "text" };
+import tevprober_survivors from "./tracer/tevprober_survivors.py" with { type: "text" };
+import tevprober_tables from "./tracer/tevprober_tables.py" with { type: "text" };
 import tevprober_tracer from "./tracer/tevprober_tracer.py" with { type: "text" };
 
 const TRACER = {
@@ -28,6 +30,8 @@ const TRACER = {
   tevprober_names,
   tevprober_places,
   tevprober_state,
+  tevprober_survivors,
+  tevprober_tables,
   tevprober_tracer,
 };
 

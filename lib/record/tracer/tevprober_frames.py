@@ -13,16 +13,21 @@ from typing import Any
 import tevprober_log as log
 import tevprober_names as names
 import tevprober_state as state
+import tevprober_survivors as survivors
 from tevprober_places import source_path
 
 _CO_NEWLOCALS = 0x2
+_CALLS_IN_EACH_TEST = 2
 _active_threads, _sleep = threading.active_count, time.sleep
 
 # The frames of the modules being imported, innermost last, each with its file and scope.
 importing: list[tuple[FrameType, str, int]] = []
 # The open scope of each frame that is about to store something.
 _storing: dict[FrameType, int] = {}
+# For each site: its calls in this test, and its calls in all tests beyond the first few of each.
 _openings: dict[int, int] = {}
+_spent: dict[int, int] = {}
+_overflowing: set[int] = set()
 _sites: dict[str, Any] | None = None
 _moved: dict[str, str | None] = {}
 
@@ -101,30 +106,34 @@ def leave_module(frame: FrameType) -> None:
             if not names.is_watched(_module_run_by(frame)):
                 log.number_of("unwatched", path)
             importing.remove(entry)
+            survivors.share()
             log.end(scope)
             log.restart()
             return
 
 
-def probe(frame: FrameType, probes: list[tuple[list[str], str]]) -> None:
+def probe(frame: FrameType, probes: list[tuple[list[str], str, bool]]) -> None:
     """Look at what a statement is about to change."""
     for module, path, _ in importing[-1:]:
         state.scan(path, module.f_globals)
-    for chain, attribute in probes:
-        state.probe(frame, chain, attribute)
+    for each in probes:
+        state.probe(frame, *each)
 
 
-def open_store(frame: FrameType, site: int, path: str, line: int, limit: int, memo: bool) -> bool:
+def open_store(frame: FrameType, site: int, path: str, line: int, budget: int) -> bool:
     """Open a scope for work whose result is stored. Says whether to stop at this site again."""
     if frame in _storing:
         return True
     count = _openings[site] = _openings.get(site, 0) + 1
-    if count <= limit:
+    if count <= _CALLS_IN_EACH_TEST or _spent.get(site, 0) < budget:
+        _spent[site] = _spent.get(site, 0) + (count > _CALLS_IN_EACH_TEST)
         _storing[frame] = log.begin("store", path, line)
-    elif memo and count == limit + 1:
-        # Too busy to follow call by call, so all the rest of this test counts as beneath it.
+        return True
+    if budget and site not in _overflowing:
+        # A memo too busy to follow call by call: all the rest of this test counts as beneath it.
+        _overflowing.add(site)
         log.begin("store", path, line)
-    return count <= limit
+    return False
 
 
 def close_store(frame: FrameType) -> None:
@@ -141,4 +150,5 @@ def has_open_scopes() -> bool:
 def begin(*scope: object) -> int:
     """Open the scope of a test, a fixture or a collector."""
     _openings.clear()
+    _overflowing.clear()
     return log.begin_timed(*scope)

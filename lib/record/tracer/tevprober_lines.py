@@ -8,7 +8,7 @@ from typing import Any
 
 import tevprober_frames as frames
 import tevprober_log as log
-import tevprober_state as state
+from tevprober_tables import key_tables
 
 _monitoring: Any = getattr(sys, "monitoring", None)
 _NAME = "tevprober"
@@ -88,7 +88,7 @@ def _on_body_line(key: int, number: int) -> None:
     _append(number)
     path = _bodies[key]
     if tables := frames.sites_of(path).get("tables"):
-        state.key_tables(_frame_at(2).f_locals, path, tables)
+        key_tables(_frame_at(2).f_locals, path, tables)
 
 
 def _on_special_line(key: int, number: int) -> object:

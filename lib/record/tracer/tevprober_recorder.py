@@ -17,15 +17,13 @@ sys.path.insert(0, FOLDER)
 try:
     import tevprober_frames as frames
     import tevprober_log as log
-    import tevprober_state as state
+    import tevprober_survivors as survivors
     import tevprober_tracer as tracer
     from tevprober_django import shows_use
     from tevprober_files import MissingModules
     from tevprober_places import installed_part
 finally:
     del sys.path[0]
-
-_TESTS_BETWEEN_SWEEPS = 64
 
 
 def _is_plugins(definition: Any) -> bool:
@@ -60,7 +58,6 @@ class Recorder:
         # The keys of the live fixtures that outlast a test, by name.
         self.shared: dict[str, list[str]] = {}
         self.tearing_down: dict[object, tuple[str, int]] = {}
-        self.tests = 0
 
     def _note_fixtures(self, fixtures: list[str]) -> None:
         for name in fixtures:
@@ -81,6 +78,7 @@ class Recorder:
         yield
         log.end(scope)
         log.restart()
+        survivors.share()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
@@ -91,9 +89,7 @@ class Recorder:
             log.note("displaced")
         log.end(scope)
         log.restart()
-        self.tests += 1
-        if self.tests % _TESTS_BETWEEN_SWEEPS == 0:
-            state.forget_the_dead()
+        survivors.end_test()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_teardown(self, item: pytest.Item) -> None:
@@ -117,10 +113,11 @@ class Recorder:
         log.end(scope)
         log.restart()
         self.shared.setdefault(name, []).append(key)
+        survivors.share()
 
         def begin_teardown() -> None:
             if not _is_plugins(fixturedef):
-                state.report_survivors()
+                survivors.report()
             self.tearing_down[fixturedef] = (key, frames.begin("fixture", key))
 
         # The last finalizer to be added is the first to run.

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import gc
 import sys
-import weakref
 from abc import ABCMeta
 from collections.abc import Callable, Mapping
 from itertools import islice
@@ -13,7 +11,9 @@ from types import FrameType, FunctionType, MemberDescriptorType, ModuleType
 from typing import Any, Generic
 
 import tevprober_log as log
+import tevprober_survivors as survivors
 from tevprober_names import watchers
+from tevprober_tables import KeyedDict
 
 _MISSING = object()
 _CONSTRUCTORS = frozenset({"__init__", "__post_init__"})
@@ -25,7 +25,6 @@ _CONSTANT = frozenset({str, bytes, int, float, bool, tuple, frozenset, type(None
 # Where each of the project's module and class values lives: namespace, key, file, top-level name.
 _homes: dict[int, list[tuple[Mapping[str, Any], str, str, str]]] = {}
 _scanned: dict[int, int] = {}
-_pending: list[tuple[weakref.ref[object], int, str]] = []
 
 _class_members: Callable[[type], Mapping[str, Any]] = type.__dict__["__dict__"].__get__
 _class_order: Callable[[type], tuple[type, ...]] = type.__dict__["__mro__"].__get__
@@ -125,9 +124,7 @@ def _is_for_one_test(base: type) -> bool:
 
 def _is_private(value: object, frame: FrameType | None) -> bool:
     """Whether an object is one test's own, or reaches others only as its maker's result."""
-    if type(value) is FunctionType:
-        return True
-    if not _is_class(value) and any(map(_is_for_one_test, _class_order(type(value)))):
+    if type(value) is FunctionType or any(map(_is_for_one_test, _class_order(type(value)))):
         return True
     for _ in range(_CONSTRUCTOR_DEPTH):
         if frame is None:
@@ -138,7 +135,7 @@ def _is_private(value: object, frame: FrameType | None) -> bool:
     return False
 
 
-def probe(frame: FrameType, chain: list[str], attribute: str) -> None:
+def probe(frame: FrameType, chain: list[str], attribute: str, memo: bool) -> None:
     """Log where the object lives that a statement is about to change."""
     steps = [frame.f_locals.get(chain[0], _MISSING)]
     for name in chain[1:]:
@@ -156,94 +153,4 @@ def probe(frame: FrameType, chain: list[str], attribute: str) -> None:
         if lasting is None and type(step).__weakrefoffset__:
             lasting = step
     if lasting is not None and not _is_private(lasting, frame):
-        _pending.append((weakref.ref(lasting), log.position() - 1, attribute))
-
-
-def forget_the_dead() -> None:
-    """Drop probes whose objects are gone."""
-    _pending[:] = [entry for entry in _pending if entry[0]() is not None]
-
-
-def report_survivors(last: bool = False) -> None:
-    """Log the probes whose objects are still alive, and whether garbage was collected first."""
-    forget_the_dead()
-    sure = last or log.SETTINGS["second"]
-    if _pending and sure:
-        gc.collect()
-        forget_the_dead()
-        if not last:
-            # What has survived is not searched again, which keeps each collection short.
-            gc.freeze()
-    for _, position, attribute in _pending:
-        log.define("lasted", position, attribute, sure)
-    _pending.clear()
-
-
-def forget_probes() -> None:
-    """For a forked child, in whose log the parent's positions mean nothing."""
-    _pending.clear()
-
-
-def _key_name(key: object) -> str | None:
-    """A key as text that equal keys share in every process, if there is such a text."""
-    if type(key) is str:
-        return key
-    if type(key) in (int, bool):
-        return str(int(key))  # type: ignore[call-overload]
-    if type(key) is tuple:
-        parts = [_key_name(part) for part in key]
-        return None if None in parts else repr(parts)
-    return None
-
-
-class KeyedDict(dict[Any, Any]):
-    """A table that logs which of its keys are used, so that one entry need not stand for all."""
-
-    __slots__ = ("home",)
-    home: tuple[str, str]
-
-    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
-        # Whatever copies a table by its class gets a plain one.
-        return dict(*args, **kwargs)
-
-    def __reduce_ex__(self, protocol: object) -> Any:
-        return dict, (), None, None, iter(self.items())
-
-
-def _logging(method: str, kinds: tuple[str, ...], keyed: bool) -> Callable[..., Any]:
-    plain = getattr(dict, method)
-
-    def logged(self: KeyedDict, /, *args: Any, **kwargs: Any) -> Any:
-        key = _key_name(args[0]) if keyed and args else None
-        for kind in kinds:
-            log.note(kind, *self.home, key)
-        if key is not None and not dict.__contains__(self, args[0]) and "get" in kinds:
-            log.note("absent", *self.home)
-        return plain(self, *args, **kwargs)
-
-    return logged
-
-
-for _methods, _kinds, _keyed in (
-    ("__getitem__ __contains__ get", ("get",), True),
-    ("__setitem__ __delitem__", ("set",), True),
-    ("setdefault pop", ("get", "set"), True),
-    ("__iter__ __reversed__ __len__ __repr__ __eq__ __ne__ __or__ __ror__", ("get",), False),
-    ("keys values items copy", ("get",), False),
-    ("update clear popitem __ior__", ("get", "set"), False),
-):
-    for _method in _methods.split():
-        setattr(KeyedDict, _method, _logging(_method, _kinds, _keyed))
-
-
-def key_tables(namespace: Any, path: str, names: list[str]) -> None:
-    """Replace the named tables with logging ones, while they are empty and nothing holds them."""
-    if type(namespace) is not dict:
-        return
-    for name in names:
-        if type(namespace.get(name)) is dict and not namespace[name]:
-            fresh: dict[str, dict[Any, Any]] = {name: {}}
-            if sys.getrefcount(namespace[name]) == sys.getrefcount(fresh[name]):
-                table = namespace[name] = dict.__new__(KeyedDict)
-                table.home = (path, name)
-                log.number_of("table", path, name)
+        survivors.watch(lasting, attribute, memo)

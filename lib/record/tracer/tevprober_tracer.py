@@ -17,7 +17,7 @@ import tevprober_frames as frames
 import tevprober_lines as lines
 import tevprober_log as log
 import tevprober_names as names
-import tevprober_state as state
+import tevprober_survivors as survivors
 from tevprober_places import project_paths, source_path
 
 _check: Callable[[], bool] = calls.check
@@ -46,7 +46,7 @@ def finish() -> None:
     if _finished:
         return
     _finished = True
-    state.report_survivors(last=True)
+    survivors.report(last=True)
     for _, path in project_modules():
         if not path.endswith(".py"):
             log.number_of("extension", path)
@@ -60,7 +60,7 @@ def finish() -> None:
 def _restart_in_fork(token: str, parent: str) -> None:
     global _finished
     _finished = False
-    state.forget_probes()
+    survivors.forget()
     log.start(token, parent)
 
 

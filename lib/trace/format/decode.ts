@@ -52,7 +52,7 @@ const isIndex = shaped(
   {
     environment: (value) => v.is(EnvironmentSchema, value),
     partial: isSwitch,
-    tests: isTexts,
+    tests: listOf((id) => isText(id) && id !== ""),
     durationsMs: listOf(isNumber),
     always: pairsOf(Number.isInteger, (why) => Object.hasOwn(ALWAYS, why as string)),
     tree: pairsOf(isText, isText),
