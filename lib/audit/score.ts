@@ -43,10 +43,16 @@ export function sharedFailures(first: Failures, second: Failures): Failures {
   return filtered(first, second, true);
 }
 
+/** A selection without the files that its run may pass over. */
+export function certain(selection: Selection): Selection {
+  const recollect = selection.recollect?.filter(({ unless_imported }) => !unless_imported?.length);
+  return recollect ? { ...selection, recollect } : selection;
+}
+
 /** Those of `ids` that a selection does not ask for, sorted. */
 export function leftOut(selection: Selection, ids: readonly string[]): string[] {
   const results = ids.map((test_id) => ({ test_id, outcome: "passed", duration_ms: 0 } as const));
-  return reconcile(selection, { collected: ids, results }).unexpected_test_ids;
+  return reconcile(certain(selection), { collected: ids, results }).unexpected_test_ids;
 }
 
 function collects(selection: Selection, collector: string): boolean {

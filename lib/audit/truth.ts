@@ -1,6 +1,7 @@
 import type { Selection } from "../run/selection.ts";
 import {
   brokenImports,
+  certain,
   type Failures,
   isRed,
   leftOut,
@@ -61,6 +62,7 @@ export async function judgeSelection(
   const truth = doubted.length > 0 ? await confirm(suite, found, doubted) : found;
   const missed = leftOut(selection, truth.failures.tests);
   const imports = brokenImports(truth.failures);
-  const passes = imports.length > 0 && !meetsFailure(selection, truth.failures) && !await runsRed();
+  const passes = imports.length > 0 && !meetsFailure(certain(selection), truth.failures) &&
+    !await runsRed();
   return { ...truth, missed: passes ? [...imports, ...missed] : missed };
 }

@@ -80,7 +80,11 @@ function describe(
     environment: trace.index.environment,
     test_ids,
     named_test_ids: [...new Set(named)].filter((id) => selected.has(id)).sort(),
-    recollect: recollect.map(({ path, spared }) => ({ path, spared_test_ids: [...spared] })),
+    recollect: recollect.map(({ path, spared, suspects }) => ({
+      path,
+      spared_test_ids: [...spared],
+      unless_imported: [...suspects],
+    })),
     reshaped_paths: [...reshaped],
     changes: [...changes.values()].sort((a, b) => b.test_count - a.test_count),
     always_count,

@@ -12,8 +12,11 @@ export interface Traced {
   test_ids: string[];
   /** Those of `test_ids` that the policy named as well. */
   named_test_ids: string[];
-  /** Files whose collection may have changed: all that they hold runs, except the spared ids. */
-  recollect: { path: string; spared_test_ids: string[] }[];
+  /**
+   * Files whose collection may have changed: all that they hold runs, except the spared ids. One
+   * that names modules is passed over once they have all been imported, for only they could fail it.
+   */
+  recollect: { path: string; spared_test_ids: string[]; unless_imported: string[] }[];
   /** Those of the files that may well hold other ids than were recorded. */
   reshaped_paths: string[];
   /** Each change, how far it was followed, and how many tests it was the first to reach. */
@@ -30,7 +33,13 @@ export const TracedSchema: v.GenericSchema<Traced> = v.strictObject({
   environment: EnvironmentSchema,
   test_ids: StringsSchema,
   named_test_ids: StringsSchema,
-  recollect: v.array(v.strictObject({ path: v.string(), spared_test_ids: StringsSchema })),
+  recollect: v.array(
+    v.strictObject({
+      path: v.string(),
+      spared_test_ids: StringsSchema,
+      unless_imported: StringsSchema,
+    }),
+  ),
   reshaped_paths: StringsSchema,
   changes: v.array(v.strictObject({
     path: v.string(),

@@ -124,7 +124,11 @@ function pluginRequest(request: SessionRequest, folder: string): object {
       named_tests: named.filter((id) => id.includes("::")),
       exact: selection.exact ?? [],
       recollect: (selection.recollect ?? [])
-        .map(({ path, spared_test_ids }) => ({ path, spared: spared_test_ids })),
+        .map(({ path, spared_test_ids, unless_imported = [] }) => ({
+          path,
+          spared: spared_test_ids,
+          unless_imported,
+        })),
       share: selection.share
         ? {
           files: [...new Set(selection.share.test_ids.map(fileOf))],

@@ -12,6 +12,8 @@ export interface Selection {
   readonly recollect?: readonly {
     readonly path: string;
     readonly spared_test_ids: readonly string[];
+    /** If there are any, the file is passed over once all these modules have been imported. */
+    readonly unless_imported?: readonly string[];
   }[];
   /** Narrows all of the above to one shard. */
   readonly share?: Share;

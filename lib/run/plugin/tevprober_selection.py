@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import pytest
@@ -80,6 +82,10 @@ class Selector:
         self.named_tests: set[str] = set(selection["named_tests"])
         self.exact: set[str] = set(selection["exact"])
         self.recollect = {entry["path"]: set(entry["spared"]) for entry in selection["recollect"]}
+        self.unless_imported: dict[str, list[str]] = {
+            entry["path"]: entry["unless_imported"] for entry in selection["recollect"]
+        }
+        self.imported: set[str | None] = set()
         self.named_files = set(map(_file_of, self.named_tests))
         self.towards_named = _with_folders(self.named_files)
         self.towards = self.towards_named | _with_folders(
@@ -193,6 +199,26 @@ class Selector:
         module = parent.ihook.pytest_pycollect_makemodule(module_path=file_path, parent=parent)
         self.forced_modules.append(module)
         collectors.append(module)
+
+    def _are_imported(self, paths: list[str]) -> bool:
+        if not self.imported.issuperset(paths):
+            # Asking a module itself could wake a lazy one.
+            modules = [each for each in list(sys.modules.values()) if type(each) is ModuleType]
+            files = [vars(module).get("__file__") for module in modules]
+            self.imported = {self._relative(file) for file in files if type(file) is str}
+        return self.imported.issuperset(paths)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> pytest.CollectReport | None:
+        path = collector.nodeid
+        modules = self.unless_imported.get(path)
+        if not modules or self.whole or path in self.named_files or self._in_named_path(path):
+            return None
+        if isinstance(collector, pytest.Module) and self._are_imported(modules):
+            return pytest.CollectReport(path, "passed", None, [])
+        return None
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_itemcollected(self, item: pytest.Item) -> None:

@@ -1,3 +1,4 @@
+import { entryOf } from "../../document/sets.ts";
 import * as facts from "../facts.ts";
 import type { Fact } from "../facts.ts";
 import type { Trace } from "../format/model.ts";
@@ -7,8 +8,8 @@ import { type Chain, Reach } from "./reach.ts";
 
 /** What follows if an import raises that did not before. */
 export interface Fallout {
-  /** The files that may now fail to load. Collecting them shows whether they do. */
-  readonly files: Set<string>;
+  /** The files that may now fail to load, each with the modules in which the fault would lie. */
+  readonly files: Map<string, Set<string>>;
   /** The tests outside those files that would notice. */
   readonly tests: Map<number, Chain>;
 }
@@ -19,7 +20,7 @@ export function loadingFacts({ index }: Trace): Map<Fact, string> {
 }
 
 /** Whether pytest cannot collect a file once some others fail to load. */
-export function failsWith(failing: ReadonlySet<string>, path: string): boolean {
+export function failsWith(failing: Pick<ReadonlySet<string>, "has">, path: string): boolean {
   return failing.has(path) ||
     foldersAbove(path).some((folder) => failing.has(inside(folder, "conftest.py")));
 }
@@ -37,20 +38,33 @@ function importersOf(trace: Trace, path: string): { failing: Set<string>; others
   return { failing, others: [...others].sort((a, b) => a - b) };
 }
 
+/** A module can load as before and lack a name, which fails in the module that imports the name. */
+function blameImporters(trace: Trace, reach: Reach, files: Fallout["files"]): void {
+  const touched = new Set<string>();
+  for (const number of reach.contexts.keys()) {
+    if (number >= trace.index.tests.length) touched.add(trace.context(number).path);
+  }
+  for (const path of touched) {
+    if (!files.has(path) || files.get(path)!.has(path)) continue;
+    for (const file of importersOf(trace, path).failing) files.get(file)?.add(path);
+  }
+}
+
 /**
  * Follows each import that `reach` has put in doubt. All that comes of it does so only if the
  * import raises, and then the tests of every file that needs it fail as they are collected.
  */
 export function falloutOf(trace: Trace, reach: Reach, loading: ReadonlyMap<Fact, string>): Fallout {
   const { tests, collected } = trace.index;
-  const fallout: Fallout = { files: new Set(), tests: new Map() };
+  const fallout: Fallout = { files: new Map(), tests: new Map() };
   const parents = new Set(trace.readers(facts.ANY_VARIABLE));
   for (const [fact, from] of reach.facts) {
     const path = loading.get(fact);
     if (path === undefined) continue;
     const start = reach.chain(from);
     const { failing, others } = importersOf(trace, path);
-    for (const file of failing) fallout.files.add(file);
+    const blame = (file: string) => entryOf(fallout.files, file, () => new Set()).add(path);
+    failing.forEach(blame);
     // In a child process, all that an import does can be seen.
     reach.follow({ ...start, contexts: [others.filter((other) => parents.has(other))] });
     const left = new Set(
@@ -59,7 +73,7 @@ export function falloutOf(trace: Trace, reach: Reach, loading: ReadonlyMap<Fact,
     if (left.size === 0) continue;
     const after = new Reach(trace);
     after.follow({ ...start, contexts: [others] });
-    for (const each of after.facts.keys()) fallout.files.add(loading.get(each) ?? path);
+    for (const each of after.facts.keys()) blame(loading.get(each) ?? path);
     const everyone = after.facts.get(facts.PROCESS);
     for (const test of everyone === undefined ? after.contexts.keys() : tests.keys()) {
       if (test >= tests.length || fallout.tests.has(test) || !left.has(fileOf(tests[test]!))) {
@@ -69,5 +83,6 @@ export function falloutOf(trace: Trace, reach: Reach, loading: ReadonlyMap<Fact,
       fallout.tests.set(test, { origin: start.origin, through: [...start.through, ...through] });
     }
   }
+  if (fallout.files.size > 0) blameImporters(trace, reach, fallout.files);
   return fallout;
 }

@@ -31,10 +31,18 @@ export interface Selection {
   /** Each change that was followed, in order. */
   readonly origins: readonly Origin[];
   /** The files whose collection may have changed, each with the tests in it that are spared. */
-  readonly recollect: readonly { readonly path: string; readonly spared: readonly string[] }[];
+  readonly recollect: readonly {
+    readonly path: string;
+    readonly spared: readonly string[];
+    /** If there are any, the file matters only as long as one of these modules has not loaded. */
+    readonly suspects: readonly string[];
+  }[];
   /** Those of the files that may well hold other ids than were recorded. */
   readonly reshaped: readonly string[];
 }
+
+/** With more, a file is simply collected, which keeps the plan short. */
+const MAX_SUSPECTS = 16;
 
 const UNFOLLOWED: Origin = { path: "", line: 0, step: "module" };
 
@@ -91,7 +99,7 @@ function processObstacle(trace: Trace, reach: Reach): Obstacle[] {
 }
 
 /** The files that must be collected to learn whether an import now raises, or what tests they hold. */
-function doubtfulFiles({ index }: Trace, failing: ReadonlySet<string>): string[] {
+function doubtfulFiles({ index }: Trace, failing: Fallout["files"]): string[] {
   const isDoubtful = (path: string) => failing.has(path);
   const files = index.collected.filter(isDoubtful);
   for (const conftest of index.modules.filter(isConftest).filter(isDoubtful)) {
@@ -129,8 +137,15 @@ export function selectTests(request: SelectionRequest): Selection {
   }
   // A file with a selected test is collected anyway, and may turn out to hold new parameters.
   const doubtful = doubtfulFiles(trace, fallout.files);
-  const files = new Set([...reader.recollect, ...index.uncollected, ...doubtful]);
-  for (const test of tests.keys()) files.add(fileOf(index.tests[test]!));
+  const needed = new Set([...reader.recollect, ...index.uncollected]);
+  for (const test of tests.keys()) needed.add(fileOf(index.tests[test]!));
+  const files = new Set([...needed, ...doubtful]);
+  const suspectsOf = (path: string): string[] => {
+    const suspects = needed.has(path) ? undefined : fallout.files.get(path);
+    return suspects && !suspects.has(path) && suspects.size <= MAX_SUSPECTS
+      ? sortedSet(suspects)
+      : [];
+  };
   const spared = new Map(sortedSet(files).map((path) => [path, [] as string[]]));
   if (files.size > 0) {
     index.tests.forEach((id, test) => tests.has(test) || spared.get(fileOf(id))?.push(id));
@@ -145,6 +160,10 @@ export function selectTests(request: SelectionRequest): Selection {
       ...[...files].filter((path) => isPython(path) && failsWith(fallout.files, path)),
     ]),
     origins: reader.seeds.map(({ origin }) => origin),
-    recollect: [...spared].map(([path, ids]) => ({ path, spared: ids })),
+    recollect: [...spared].map(([path, ids]) => ({
+      path,
+      spared: ids,
+      suspects: suspectsOf(path),
+    })),
   };
 }

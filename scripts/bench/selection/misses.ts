@@ -6,7 +6,7 @@ import { auditedChange, judgePlan, timePlan } from "../../../lib/audit/change.ts
 import { PLACES } from "../../../lib/audit/faults/fault.ts";
 import { withFault } from "../../../lib/audit/planting.ts";
 import type { AuditedChange } from "../../../lib/audit/schema.ts";
-import { brokenImports, leftOut, meetsFailure } from "../../../lib/audit/score.ts";
+import { brokenImports, certain, leftOut, meetsFailure } from "../../../lib/audit/score.ts";
 import { selectedShare } from "../../../lib/audit/totals.ts";
 import type { Judged } from "../../../lib/audit/truth.ts";
 import { NO_PLAN_FLAGS, planFromFlags } from "../../../lib/cli/planning.ts";
@@ -40,7 +40,7 @@ async function judge(
   const selection = selectionOf(plan);
   const doubted = leftOut(selection, known.failures.tests);
   const undecided = brokenImports(known.failures).length > 0 &&
-    !meetsFailure(selection, known.failures);
+    !meetsFailure(certain(selection), known.failures);
   if (doubted.length === 0 && !undecided) return { ...known, missed: [] };
   const key = await hashDocument([known.id, doubted, undecided && selection]);
   return await kept<Judged>(
