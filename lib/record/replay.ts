@@ -210,9 +210,11 @@ class Replay {
   }
 
   #write({ writes, table, probed }: Omit<Extract<Entry, { kind: "write" }>, "kind">): void {
-    const innermost = this.#open.at(-1);
-    const direct = this.#lastStatements.some((each) => enclosing(each) === innermost?.definition);
-    if (direct || !probed) innermost?.draft.write(writes);
+    const own = this.#open.findLast(({ definition }) =>
+      this.#lastStatements.some((each) => enclosing(each) === definition)
+    );
+    (probed ? own : this.#open.at(-1))?.draft.write(writes);
+    if (!probed) own?.draft.write(writes);
     for (const draft of this.#drafts) {
       if (draft.kind !== "statement") continue;
       draft.write(writes);

@@ -37,11 +37,14 @@ function cacheDecorator({ kind, uses }: Statement): string | undefined {
 }
 
 /** The functions that a statement hands to a cache, by name or called in a lambda. */
-function cachedBy({ uses: { calls }, atImport, name }: Statement): Reference[] {
-  return calls.filter(({ callee }) => isCache(callee.names.at(-1)!)).flatMap((cache) => {
-    if (cache.given.length === 1) return cache.given;
-    const mayHaveLambda = cache.given.length === 0 && atImport && !name;
-    return mayHaveLambda ? calls.flatMap((call) => call === cache ? [] : call.callee) : [];
+function cachedBy({ uses: { calls } }: Statement): Reference[] {
+  return calls.flatMap(({ callee, given, deferred }) => {
+    const name = callee.names.at(-1)!;
+    if (!isCache(name)) return [];
+    // A method or class that only has such a name, as a parser's for CACHE does, is given values.
+    const isFunction = callee.root === "global" && !/^[A-Z]/.test(name);
+    const isValue = given[0]?.root === "local" && given[0].names[0] !== "self" && !isFunction;
+    return given.length === 1 && !isValue ? given : deferred;
   });
 }
 
@@ -210,6 +213,7 @@ export class StoreFinder {
           : keeps(statement, store);
         if (!kept) continue;
         const name = stateName(store);
+        // A method with such a name that takes a local, as a parser's for CACHE does, wraps nothing.
         const isLocal = store.target.root === "local";
         const memo = isMemo(statement, store) || !isLocal && tested.has(name);
         const budget = !memo ? 0 : isLocal && !isCache(name) ? OBJECT_CALLS : SHARED_CALLS;

@@ -21,7 +21,7 @@ Deno.test("files are collected for an import that may raise only until it has lo
     project.write({ "rates.py": source, "../collected.log": "" });
     const { code, report } = await runChanged(project);
     const broken = report.tests.filter(({ outcome }) => outcome === "error").map(({ test_id }) =>
-      test_id
+      test_id.split("::")[1]
     );
     return [code, project.read("../collected.log").trim(), broken.join(" ")];
   };

@@ -24,10 +24,10 @@ _active_threads, _sleep = threading.active_count, time.sleep
 importing: list[tuple[FrameType, str, int]] = []
 # The open scope of each frame that is about to store something.
 _storing: dict[FrameType, int] = {}
-# For each site: its calls in this test, and its calls in all tests beyond the first few of each.
+# Each site's calls in this test, and each function's in all tests beyond the first few of each.
 _openings: dict[int, int] = {}
-_spent: dict[int, int] = {}
-_overflowing: set[int] = set()
+_spent: dict[tuple[str, int], int] = {}
+_overflowing: set[tuple[str, int]] = set()
 _sites: dict[str, Any] | None = None
 _moved: dict[str, str | None] = {}
 
@@ -124,14 +124,15 @@ def open_store(frame: FrameType, site: int, path: str, line: int, budget: int) -
     """Open a scope for work whose result is stored. Says whether to stop at this site again."""
     if frame in _storing:
         return True
+    function = (path, line)
     count = _openings[site] = _openings.get(site, 0) + 1
-    if count <= _CALLS_IN_EACH_TEST or _spent.get(site, 0) < budget:
-        _spent[site] = _spent.get(site, 0) + (count > _CALLS_IN_EACH_TEST)
+    if count <= _CALLS_IN_EACH_TEST or _spent.get(function, 0) < budget:
+        _spent[function] = _spent.get(function, 0) + (count > _CALLS_IN_EACH_TEST)
         _storing[frame] = log.begin("store", path, line)
         return True
-    if budget and site not in _overflowing:
+    if budget and function not in _overflowing:
         # A memo too busy to follow call by call: all the rest of this test counts as beneath it.
-        _overflowing.add(site)
+        _overflowing.add(function)
         log.begin("store", path, line)
     return False
 

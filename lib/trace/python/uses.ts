@@ -18,6 +18,8 @@ export interface Call {
   readonly use: "value" | "discarded" | "decorator" | "base";
   /** The arguments that are paths. */
   readonly given: readonly Reference[];
+  /** What the lambdas among the arguments call. */
+  readonly deferred: readonly Reference[];
   readonly keywords: ReadonlyMap<string, Node>;
   /** The first argument, if it is a string. */
   readonly key: string | undefined;
@@ -159,6 +161,7 @@ export class UseFinder {
     const name = child(callee, "attribute")?.text ?? callee.text;
     const keywords = new Map<string, Node>();
     const given = [];
+    const deferred = [];
     for (const argument of all) {
       const keyword = argument.type === "keyword_argument" && child(argument, "name")!.text;
       const value = keyword ? child(argument, "value")! : argument;
@@ -169,7 +172,11 @@ export class UseFinder {
       // Patching, importing and getattr all take names as strings.
       const text = plainString(value);
       if (text && DOTTED.test(text)) this.#mention(text.split(/[.:]/).at(-1)!, false);
+      const known = this.uses.calls.length;
       this.visit(value, argument);
+      if (value.type === "lambda") {
+        deferred.push(...this.uses.calls.slice(known).map((each) => each.callee));
+      }
     }
     const key = plainString(all[0]);
     if (BY_NAME.has(name) && all[1]) {
@@ -185,7 +192,9 @@ export class UseFinder {
     } // pytest evaluates a condition that is a string among the module's names.
     else if (/^(skipif|xfail)$/.test(name) && key !== undefined) this.uses.readsAll = true;
     const reference = this.#reference(callee);
-    if (reference) this.uses.calls.push({ callee: reference, name, use, given, keywords, key });
+    if (reference) {
+      this.uses.calls.push({ callee: reference, name, use, given, deferred, keywords, key });
+    }
     if (use === "base") this.visit(callee, callee);
     else if (callee.type === "identifier") this.#read(callee.text, true);
     else if (callee.type === "attribute") {
