@@ -234,7 +234,10 @@ class Replay {
     if (!isSure) return this.#lastStatements.forEach((each) => this.#ledger.lingering.add(each));
     const [statement] = this.#lastStatements;
     const name = attribute || (statement && enclosing(statement)?.name) || "";
-    this.#write({ writes: [facts.attribute(name)], probed: true });
+    // What a constructor fills becomes part of its result.
+    if (name !== "__new__" && name !== "__init__") {
+      this.#write({ writes: [facts.attribute(name)], probed: true });
+    }
   }
 
   take(entry: Entry): void {
