@@ -8,7 +8,7 @@ workflow:
 stages: [plan, test, verdict]
 
 default:
-  image: python:3.13
+  image: python:3.15
   before_script:
     - pip install -r requirements-test.txt
 

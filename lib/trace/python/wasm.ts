@@ -12,7 +12,7 @@ async function readFromPackages(): Promise<Wasm> {
   // The import map is not published, so these repeat the versions in deno.json.
   const read = (file: string) => Deno.readFile(new URL(import.meta.resolve(file)));
   const [runtime, python] = await Promise.all([
-    read("npm:web-tree-sitter@0.27.2/web-tree-sitter.wasm"),
+    read("npm:web-tree-sitter@0.27.3/web-tree-sitter.wasm"),
     read("npm:tree-sitter-python@0.25.0/tree-sitter-python.wasm"),
   ]);
   return { runtime, python };

@@ -6,7 +6,7 @@ import { REPOSITORY, tool } from "../measure.ts";
 import { PEERS, type Prepared } from "./projects.ts";
 import { git, kept, remove, succeed } from "./shell.ts";
 
-const python = () => Deno.realPathSync(tool("python3.13", "python"));
+const python = () => Deno.realPathSync(tool("lean", "python"));
 const PIP = [tool("dev", "python"), "-m", "pip"];
 const PINS = [
   ...["-r", join(REPOSITORY, "scripts", "requirements", "lean.txt")],
@@ -47,7 +47,7 @@ async function install({ name, version, folder, source, requirements }: Prepared
   const pip = [...PIP, "--python", join(env, "bin", "python")];
   await succeed({ argv: [...pip, "install", ...PINS, ...requirements] });
   // Suites ask for their own version, so the metadata is installed, but never the code.
-  const packages = join(env, "lib", "python3.13", "site-packages");
+  const packages = join(env, "lib", "python3.15", "site-packages");
   const metadata = join(packages, `${name.replaceAll("-", "_")}-${version}.dist-info`);
   if (statOrNull(metadata)) return;
   Deno.mkdirSync(metadata);

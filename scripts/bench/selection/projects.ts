@@ -34,7 +34,7 @@ export const PROJECTS: readonly Project[] = [
     version: "3.0.1",
     sources: "django_tables2",
     requirements: [
-      "django==5.2.20",
+      "django==6.1.4",
       "pytest-django==4.14.0",
       "django-filter",
       "lxml",
