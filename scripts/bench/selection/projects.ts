@@ -21,13 +21,13 @@ export interface Project {
 }
 
 export const PROJECTS: readonly Project[] = [
-  { name: "click", version: "8.5.1", sources: "src/click", requirements: [], breaking: 50 },
+  { name: "click", version: "8.5.1", sources: "src/click", requirements: [], breaking: 55 },
   {
     name: "jinja2",
     version: "3.1.6",
     sources: "src/jinja2",
     requirements: ["markupsafe", "trio"],
-    breaking: 85,
+    breaking: 90,
   },
   {
     name: "django-tables2",
@@ -45,14 +45,14 @@ export const PROJECTS: readonly Project[] = [
       "tablib[xls]",
     ],
     env: { DJANGO_SETTINGS_MODULE: "tests.app.settings" },
-    breaking: 85,
+    breaking: 90,
   },
   {
     name: "pygments",
     version: "2.21.1",
     sources: "pygments",
     requirements: ["wcag-contrast-ratio"],
-    breaking: 15,
+    breaking: 12,
   },
   {
     name: "sqlglot",
@@ -72,7 +72,7 @@ export const PROJECTS: readonly Project[] = [
       "tests/test_generator.py::TestGenerator::test_generator_memory",
       "tests/test_parser.py::TestParser::test_max_nodes",
     ],
-    breaking: 15,
+    breaking: 8,
   },
   {
     name: "marshmallow",
