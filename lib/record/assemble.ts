@@ -50,7 +50,7 @@ export function analyse(
   }
   return analysisOf(
     project,
-    (path, unit) => !ledger.modules.has(path) || ledger.executed.has(unit),
+    (path, unit) => !ledger.modules.has(path) || ledger.executed.has(unit) && !unit.imported?.lazy,
   );
 }
 

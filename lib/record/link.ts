@@ -76,6 +76,7 @@ export class Linker {
   readonly #seen: SeenWrites;
   /** The files that imports which did not run would load. */
   readonly #wanted = new Set<string>();
+  readonly #loaded = new Map<string, ReadonlySet<Atom>>();
   readonly #beneath = new Map<Atom, readonly Fact[]>();
 
   constructor(ledger: Ledger, analysis: Analysis, roles: ReadonlyMap<string, Role>, reads: Reads) {
@@ -97,6 +98,18 @@ export class Linker {
         ...this.#analysis.effects.writesAtImport(path, statement),
       ];
     });
+  }
+
+  /** What an import takes that was not seen to load its module: a lazy one does so on first use. */
+  #deferredBy(path: string, { imported }: Statement, target: string): Fact[] {
+    const loaded = entryOf(
+      this.#loaded,
+      path,
+      () => new Set(this.#ledger.context("import", path).atoms),
+    );
+    if (!imported!.lazy && loaded.has(this.#ledger.fact(facts.loads(target)))) return [];
+    const { name = "" } = imported!;
+    return [facts.loads(target), facts.anyName(target), facts.name(target, name)];
   }
 
   #unit(path: string, role: Role, statement: Statement): void {
@@ -134,6 +147,8 @@ export class Linker {
     if (target && target !== FOR_EFFECTS && !ledger.executed.has(statement)) {
       this.#wanted.add(target);
       unit.write([facts.UNLOADED, facts.loads(path)]);
+    } else if (target && target !== FOR_EFFECTS) {
+      read.push(...this.#deferredBy(path, statement, target));
     }
     if (kind === "class") {
       read.push(linkOf(path, statement));

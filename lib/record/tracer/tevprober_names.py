@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import types
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -9,7 +10,8 @@ from typing import Any
 import tevprober_log as log
 from tevprober_places import RUNNER, asker, caller
 
-_get = object.__getattribute__
+_get, _resolve = object.__getattribute__, ModuleType.__getattribute__
+_LAZY = getattr(types, "LazyImportType", None)
 
 # These take a whole namespace only to handle names that they also ask for one by one.
 _BULK_READERS = frozenset({"get_original", "_handle_fromlist", "exec_module", "_exec"})
@@ -73,7 +75,8 @@ def watch(module: object, path: str) -> None:
                 if not seen:
                     _touched.append(seen)
                 seen.add(name)
-        return _get(self, name)
+        value = _get(self, name)
+        return _resolve(self, name) if type(value) is _LAZY else value
 
     members = {
         "__slots__": (),

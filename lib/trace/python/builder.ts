@@ -110,8 +110,12 @@ export class Builder {
   readonly #bound = new Set<string>();
   #prologue: number;
   #lazyHints = false;
+  /** The hash of the statement that names the modules to be imported lazily, if there was one. */
+  #lazyModules = "";
+  readonly #source: string;
 
   constructor(source: string) {
+    this.#source = source;
     for (let at = 0; (at = source.indexOf("\n", at) + 1);) this.#lineStarts.push(at);
     this.#prologue = fingerprint(ENCODING.exec(source)?.[1]?.replace(/^utf-?8$/i, "") ?? "");
   }
@@ -169,13 +173,16 @@ export class Builder {
   }
 
   #imports(node: Node, place: Place): Statement[] {
+    const isLazy = this.#source.startsWith("lazy", node.start);
+    const laziness = isLazy ? "lazy" : place.scope ? "" : this.#lazyModules;
     return importsOf(node).map((imported) => {
       const finder = new UseFinder(place.scope, place.declares);
       finder.bind(imported.as);
       if (imported.name && imported.name !== imported.as) finder.uses.handled.push(imported.name);
       const { level, module, name = "", as } = imported;
-      const hash = fingerprint(`${level}`, module.join("."), name, as);
-      return { ...this.#draft(node, place, finder.uses, "import", hash), imported };
+      const hash = fingerprint(`${level}`, module.join("."), name, as, laziness);
+      const draft = this.#draft(node, place, finder.uses, "import", hash);
+      return { ...draft, imported: { ...imported, lazy: laziness !== "" } };
     });
   }
 
@@ -305,6 +312,9 @@ export class Builder {
       if (!node.named) continue;
       for (const statement of this.#statements(node, place)) {
         statements.push(statement);
+        if (!place.scope && statement.uses.binds.includes("__lazy_modules__")) {
+          this.#lazyModules = `${statement.hash}`;
+        }
         if (place.parent) continue;
         for (const name of statement.uses.binds) {
           if (statement.type === "delete_statement" || statement.kind === "silent") continue;

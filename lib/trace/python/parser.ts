@@ -1,4 +1,5 @@
 import { Language, Parser, type TreeCursor } from "web-tree-sitter";
+import { inOlderSyntax } from "./newer.ts";
 import type { Node, Parse } from "./syntax.ts";
 import { readWasm } from "./wasm.ts";
 
@@ -75,7 +76,11 @@ async function load(): Promise<Parse> {
   const parser = new Parser().setLanguage(language);
   const copy = copier(language);
   return (source) => {
-    const tree = parser.parse(source)!;
+    let tree = parser.parse(source)!;
+    if (tree.rootNode.hasError) {
+      tree.delete();
+      tree = parser.parse(inOlderSyntax(source))!;
+    }
     const cursor = tree.walk();
     try {
       return tree.rootNode.hasError ? firstError(cursor) : copy(cursor, source);

@@ -11,6 +11,8 @@ export interface Import {
   readonly as: string;
   /** Whether `as` is the module's first package, as in `import a.b`. */
   readonly top?: true;
+  /** Whether the module may load only when the name is first used. */
+  readonly lazy?: boolean;
 }
 
 /** The names of one function. */

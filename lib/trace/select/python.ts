@@ -28,9 +28,11 @@ function compareImports(
   const before: string[] = [];
   // An import that is as it was, in the same branch, does what it did.
   const same = new Map<number, string>();
+  const [hashes, rewritten] = [new Set<number>(), new Map<string, boolean | undefined>()];
   const readRecorded = (statements: readonly Recorded[], place: number): void => {
     for (const { imports, dormant, kind, hash, body, clauses } of statements) {
       if (imports && !dormant) before.push(imports);
+      if (imports) hashes.add(hash);
       const isLibrary = !imports || imports === FOR_EFFECTS;
       if (kind === "import" && (dormant || isLibrary)) {
         same.set(mixNumber(place, hash), dormant ? "" : imports);
@@ -51,6 +53,7 @@ function compareImports(
       ? known
       : found;
     if (target) after.push(target);
+    if (target && !hashes.has(statement.hash)) rewritten.set(target, statement.imported!.lazy);
     if (!lines.has(target)) lines.set(target, statement.line);
   });
   const sow = (target: string, written: readonly Fact[]) => {
@@ -60,6 +63,11 @@ function compareImports(
   const [old, now] = [new Set(before), new Set(after)];
   for (const target of now) if (!old.has(target)) sow(target, loading.added(target, true));
   for (const target of old) if (!now.has(target)) sow(target, loading.removed(target, isChanged));
+  // An import that is written anew may have become lazy, or ceased to be.
+  for (const [target, isLazy] of rewritten) {
+    if (!old.has(target) || target === FOR_EFFECTS) continue;
+    sow(target, isLazy ? loading.removed(target, isChanged) : loading.added(target, true));
+  }
   const [kept, still] = [
     [...old].filter((each) => now.has(each)),
     [...now].filter((each) => old.has(each)),

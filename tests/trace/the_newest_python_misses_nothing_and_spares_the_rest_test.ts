@@ -1,0 +1,3 @@
+import { testTogether } from "../support/batch.ts";
+
+testTogether("newest", "lean");
