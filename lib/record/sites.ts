@@ -60,7 +60,7 @@ export function probeSites(module: Module): Sites {
       (sites.probes[statement.line] ??= []).push([
         names,
         attributeOf(store),
-        isMemo(statement, store),
+        names[0] === "self" && isMemo(statement, store),
       ]);
     }
   });

@@ -100,6 +100,7 @@ export function scopeOf(definition: Node, parent: Scope | undefined): Scope {
   const defaults = new Set<string>();
   const imports = new Map<string, Import>();
   const aliases = new Map<string, Node>();
+  const made = new Set<string>();
   let generator = false;
   for (const parameter of namedChildren(child(definition, "parameters")!)) {
     const name = parameterName(parameter);
@@ -148,10 +149,15 @@ export function scopeOf(definition: Node, parent: Scope | undefined): Scope {
     ) {
       aliases.set(target.text, value);
     }
+    if (target?.type === "identifier" && value?.type === "call") made.add(target.text);
     for (const each of node.children) if (each.named) visit(each, node);
   };
   visit(child(definition, "body")!, definition);
   for (const name of [...globals, ...outer]) locals.delete(name);
+  // A local that is now a class and now what a call made is changed as the latter.
+  for (const name of made) {
+    if (/^[A-Z][a-z]/.test(aliases.get(name)?.text ?? "")) aliases.delete(name);
+  }
   return { locals, globals, imports, aliases, defaults, generator, parent };
 }
 

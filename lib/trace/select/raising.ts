@@ -6,6 +6,9 @@ import { fileOf } from "../../policy/test_ids.ts";
 import { foldersAbove, inside } from "../paths.ts";
 import { type Chain, Reach } from "./reach.ts";
 
+/** Beyond this many, imports are followed together, which spares fewer tests but takes one walk. */
+const FOLLOWED_APART = 6;
+
 /** What follows if an import raises that did not before. */
 export interface Fallout {
   /** The files that may now fail to load, each with the modules in which the fault would lie. */
@@ -58,31 +61,46 @@ export function falloutOf(trace: Trace, reach: Reach, loading: ReadonlyMap<Fact,
   const { tests, collected } = trace.index;
   const fallout: Fallout = { files: new Map(), tests: new Map() };
   const parents = new Set(trace.readers(facts.ANY_VARIABLE));
+  const isFollowed = (fact: Fact) =>
+    reach.facts.has(fact) && fact !== facts.LIBRARIES && !loading.has(fact);
+  const blame = (file: string, path: string) =>
+    entryOf(fallout.files, file, () => new Set()).add(path);
+  const take = (after: Reach, left: ReadonlySet<string>, path?: string) => {
+    for (const fact of after.facts.keys()) {
+      const file = loading.get(fact);
+      if (file !== undefined) blame(file, path ?? file);
+    }
+    const everyone = after.facts.get(facts.PROCESS);
+    for (const test of everyone === undefined ? after.contexts.keys() : tests.keys()) {
+      const isNew = test < tests.length && !reach.contexts.has(test) && !fallout.tests.has(test);
+      if (!isNew || !left.has(fileOf(tests[test]!))) continue;
+      fallout.tests.set(test, after.chain(after.contexts.get(test) ?? everyone!));
+    }
+  };
+  const rest = new Reach(trace, isFollowed);
+  let apart = 0;
   for (const [fact, from] of reach.facts) {
     const path = loading.get(fact);
     if (path === undefined) continue;
-    const start = reach.chain(from);
+    const { origin } = reach.chain(from);
     const { failing, others } = importersOf(trace, path);
-    const blame = (file: string) => entryOf(fallout.files, file, () => new Set()).add(path);
-    failing.forEach(blame);
+    for (const file of failing) blame(file, path);
     // In a child process, all that an import does can be seen.
-    reach.follow({ ...start, contexts: [others.filter((other) => parents.has(other))] });
-    const left = new Set(
-      others.length > 0 ? collected.filter((file) => !failsWith(failing, file)) : [],
-    );
-    if (left.size === 0) continue;
-    const after = new Reach(trace);
-    after.follow({ ...start, contexts: [others] });
-    for (const each of after.facts.keys()) blame(loading.get(each) ?? path);
-    const everyone = after.facts.get(facts.PROCESS);
-    for (const test of everyone === undefined ? after.contexts.keys() : tests.keys()) {
-      if (test >= tests.length || fallout.tests.has(test) || !left.has(fileOf(tests[test]!))) {
-        continue;
-      }
-      const { through } = after.chain(after.contexts.get(test) ?? everyone!);
-      fallout.tests.set(test, { origin: start.origin, through: [...start.through, ...through] });
+    reach.follow({ origin, contexts: [others.filter((other) => parents.has(other))] });
+    const seed = { origin, contexts: [others.filter((other) => !reach.contexts.has(other))] };
+    if (seed.contexts[0]!.length === 0) continue;
+    if (apart >= FOLLOWED_APART) {
+      rest.follow(seed);
+      continue;
     }
+    const left = new Set(collected.filter((file) => !failsWith(failing, file)));
+    if (left.size === 0) continue;
+    apart++;
+    const after = new Reach(trace, isFollowed);
+    after.follow(seed);
+    take(after, left, path);
   }
+  take(rest, new Set(collected));
   if (fallout.files.size > 0) blameImporters(trace, reach, fallout.files);
   return fallout;
 }
