@@ -4,6 +4,7 @@ import { quote } from "../document/text.ts";
 import { basename, join, resolve } from "../io/path.ts";
 import { statOrNull } from "../io/read.ts";
 import type { Session } from "../run/session.ts";
+import { preferredPytest, venvPrograms } from "../run/launch.ts";
 import { type Baseline, baselineOf, usageIn, watched } from "./baseline.ts";
 import type { ProjectCopy } from "./copy.ts";
 import { textOf } from "./planting.ts";
@@ -83,7 +84,7 @@ function moved(suite: Suite, copy: ProjectCopy, importRoots: ReadonlySet<string>
     const place = resolve(copy.original, folder);
     return copy.twinOf(statOrNull(place) ? Deno.realPathSync(place) : place) ?? place;
   });
-  const local = join(copy.original, ".venv", WINDOWS ? "Scripts" : "bin");
+  const local = venvPrograms(copy.original);
   const programs = (Deno.env.get("PATH") ?? "").split(SEPARATOR).filter(Boolean);
   const env = {
     PYTHONPATH: [...importRoots, ...folders].join(SEPARATOR),
@@ -91,7 +92,8 @@ function moved(suite: Suite, copy: ProjectCopy, importRoots: ReadonlySet<string>
     // `uv run` would install the copy into that environment, in place of the user's project.
     UV_PROJECT_ENVIRONMENT: null,
   };
-  return { ...suite, root: copy.root, env };
+  const pytest = suite.pytest ?? preferredPytest(copy.original);
+  return { ...suite, root: copy.root, env, pytest };
 }
 
 /**

@@ -5,7 +5,7 @@ import { commandWords } from "./command_words.ts";
 export const PYTEST_FLAGS = {
   pytest: {
     value: "COMMAND",
-    help: "How to start pytest, such as 'uv run pytest' (default: from PATH, else from .venv)",
+    help: "How to start pytest, such as 'uv run pytest' (default: from .venv or PATH)",
   },
 } as const satisfies Flags;
 

@@ -2,6 +2,7 @@ import { ProberError } from "../document/error.ts";
 import { quote } from "../document/text.ts";
 import { join, resolve } from "../io/path.ts";
 import { statOrNull } from "../io/read.ts";
+import { optionalVariable } from "../io/variables.ts";
 import type { RunnerSettings } from "../policy/runner_settings.ts";
 
 const WINDOWS = Deno.build.os === "windows";
@@ -84,15 +85,31 @@ function refusal(program: string, cause: Error): ProberError {
   return new ProberError("tool", `Cannot start ${quote(program)}: ${reason}`, hint, { cause });
 }
 
-/** Starts `command`, or else pytest from PATH or the root's `.venv`. Throws a `tool` error. */
+/** Where a root's own environment has its programs. */
+export function venvPrograms(root: string): string {
+  return join(root, ".venv", WINDOWS ? "Scripts" : "bin");
+}
+
+function venvPytest(root: string): string {
+  return join(venvPrograms(root), WINDOWS ? "pytest.exe" : "pytest");
+}
+
+/** The root's own pytest, unless an environment is active. One on PATH would lack its packages. */
+export function preferredPytest(root: string): string[] | undefined {
+  const isActive = optionalVariable("VIRTUAL_ENV") || optionalVariable("CONDA_PREFIX");
+  return !isActive && statOrNull(venvPytest(root)) ? [venvPytest(root)] : undefined;
+}
+
+/** Starts `command`, or else pytest from the root's `.venv` or PATH. Throws a `tool` error. */
 export function spawnPytest(
   root: string,
   command: readonly string[] | undefined,
   options: Deno.CommandOptions & { args: string[] },
 ): Deno.ChildProcess {
-  const local = join(root, ".venv", WINDOWS ? "Scripts/pytest.exe" : "bin/pytest");
+  const usual = [preferredPytest(root) ?? [], ["pytest"], [venvPytest(root)]]
+    .filter((words) => words.length > 0);
   let failure: ProberError | undefined;
-  for (const [program, ...words] of command ? [command] : [["pytest"], [local]]) {
+  for (const [program, ...words] of command ? [command] : usual) {
     try {
       const args = [...words, ...options.args];
       return new Deno.Command(program!, { ...options, args, cwd: root, clearEnv: true }).spawn();

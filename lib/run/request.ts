@@ -34,7 +34,7 @@ export interface ExtraPlugins {
 export interface SessionOptions {
   /** The project's root as a real, absolute path. */
   readonly root: string;
-  /** The program and its first arguments. By default pytest from PATH or the root's `.venv`. */
+  /** The program and its first arguments. By default pytest from the root's `.venv` or PATH. */
   readonly pytest?: readonly string[] | undefined;
   /** Overrides the policy's limit. */
   readonly timeoutSeconds?: number | undefined;
