@@ -25,7 +25,8 @@ export async function readPolicy(root: string, named: string | undefined): Promi
   const text = await readText(file, {
     what: "the policy",
     maxBytes: DOCUMENT_LIMITS.handWritten,
-    hint: "Write one with `tevprober init`, or name one with --policy",
+    hint: "Write one with `tevprober init`. If there is one, name its project with --root, " +
+      "or the file with --policy",
   });
   const policy = await parsePolicy(text, named ?? DEFAULT_POLICY_PATH);
   const files = statOrNull(file)?.isFile ? [resolve(file), Deno.realPathSync(file)] : [];

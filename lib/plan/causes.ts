@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { sortedSet } from "../document/sets.ts";
 import { printable, quote } from "../document/text.ts";
 import type { Obstacle } from "../trace/select/changes.ts";
 
@@ -39,10 +40,24 @@ export interface Cause {
   readonly detail?: string;
 }
 
+const PATHS_SUGGESTED = 5;
+
+/** The remedy for files that nothing uses. Above the root, a file stands for its neighbour project. */
+function testFreeHint(paths: readonly string[]): string {
+  const places = paths.map((path) => /^(\.\.\/)+[^/]+\/?/.exec(path)?.[0] ?? path);
+  const include = sortedSet(places).slice(0, PATHS_SUGGESTED)
+    .map((place) => place.replace(/[*?[{}]/g, "[$&]").replace(/^!|\\/g, "?"));
+  const rule = `{"rule_id": ${quote(`unused ${include[0]}`)}, "include": [${
+    include.map(quote).join(", ")
+  }], "test_ids": [], "reasons": ["unused"]}`;
+  return "If a run writes it, have git ignore it. If no test needs it, add this to the policy's " +
+    `"rules"; a test that is seen to use it is still selected:\n  ${rule}`;
+}
+
 const RECORD = "Record one with `tevprober record`";
 
 /** What each cause says, and what a user can do about it. */
-const CAUSES: Record<CauseKind, { says: Wording; hint?: string }> = {
+const CAUSES: Record<CauseKind, { says: Wording; hint?: string | typeof testFreeHint }> = {
   path_outside_root: {
     says: (path) => `${path || "An absolute path"} is outside the project's root`,
     hint: "Declare paths from the root, or name another root with --root",
@@ -92,8 +107,7 @@ const CAUSES: Record<CauseKind, { says: Wording; hint?: string }> = {
   unusable_trace: { says: (_, why) => `The trace cannot be used: ${printable(why)}`, hint: RECORD },
   unused_path: {
     says: (path) => `No test was seen to use ${path}, and no other rule covers it`,
-    hint:
-      'If a run writes it, have git ignore it; if no test needs it, add a rule with empty "test_ids"',
+    hint: testFreeHint,
   },
   unparsable_path: { says: (path, why) => `${path} cannot be compared: ${printable(why)}` },
   configuration_changed: { says: (path) => `${path} can configure pytest` },
@@ -132,6 +146,10 @@ export function describeCause({ kind, path, detail }: Cause): string {
 
 /** What a user can do about some causes, each remedy once. */
 export function hintsFor(causes: readonly Cause[]): string[] {
-  const hints = causes.map(({ kind }) => CAUSES[kind].hint);
+  const hints = [...new Set(causes.map(({ kind }) => kind))].map((kind) => {
+    const { hint } = CAUSES[kind];
+    if (typeof hint !== "function") return hint;
+    return hint(causes.flatMap((cause) => cause.kind === kind && cause.path || []));
+  });
   return [...new Set(hints)].filter((hint) => hint !== undefined);
 }

@@ -40,17 +40,27 @@ const TEST_FREE = {
     ".{github,gitlab,circleci,devcontainer,vscode,idea}/",
     ".{gitignore,editorconfig,mailmap,git-blame-ignore-revs,flake8,gitlab-ci.yml}",
     ".pre-commit-config.yaml",
-    "{,.}{ruff.toml,mypy.ini}",
+    "{,.}{ruff.toml,mypy.ini,pylintrc,codecov.yml,codecov.yaml}",
+    ".{dockerignore,isort.cfg,yamllint,prettierrc,prettierignore}",
+    "{CODEOWNERS,CITATION.cff,pyrightconfig.json,renovate.json,renovate.json5}",
   ],
 };
 
+/** The ways from the root to itself and to each folder above it that holds one of the files. */
+function levelsOf(files: readonly string[]): string[] {
+  return sortedSet(["", ...files.map((file) => /^(\.\.\/)*/.exec(file)![0])]);
+}
+
 /** Those of some globs that match a file. A file that is not there yet gives FULL when it comes. */
 function matching(globs: readonly string[], files: readonly string[]): string[] {
-  const index = new GlobIndex(globs);
+  const index = new GlobIndex(levelsOf(files).flatMap((up) => globs.map((glob) => up + glob)));
   return sortedSet(files.flatMap((file) => [...index.match(file).all]));
 }
 
-/** A first policy for a project with these files: a trace decides, except where it cannot know. */
+/**
+ * A first policy for a repository with these files, those above the root included: a trace decides,
+ * except where it cannot know.
+ */
 export function starterPolicy(name: string, files: readonly string[]): PolicyDocument {
   const rule = (id: string, include: string[]) => ({
     rule_id: id,
@@ -68,7 +78,11 @@ export function starterPolicy(name: string, files: readonly string[]): PolicyDoc
     default_test_ids: [],
     authority_patterns: matching(AUTHORITY_PATTERNS, files),
     rules: [
-      { ...rule("traced", ["**"]), reasons: ["trace"], from_trace: true },
+      {
+        ...rule("traced", levelsOf(files).map((up) => `${up}**`)),
+        reasons: ["trace"],
+        from_trace: true,
+      },
       ...testFree.filter(({ include }) => include.length > 0),
     ],
     exact_campaigns: [],

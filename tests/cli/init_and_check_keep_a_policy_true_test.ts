@@ -1,4 +1,6 @@
 import { assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { uncoveredFiles } from "../../lib/policy/findings.ts";
+import { parsePolicy } from "../../mod.ts";
 import { Project, rule } from "../support/project.ts";
 
 const POLICY = ".tevprober/repository.json";
@@ -72,4 +74,32 @@ Deno.test("a rule that names a deleted test file gives MISMATCH naming the rule,
   const { status, tests, problems } = project.readJson("r.json");
   assertEquals([code, status, tests.map(({ outcome }) => outcome)], [5, "MISMATCH", ["passed"]]);
   assertStringIncludes(JSON.stringify(problems), "pricing");
+});
+
+Deno.test("in a subfolder, init accounts for the files above, and a hint's rule works as given", async () => {
+  using project = new Project({
+    "README.md": "",
+    "uv.lock": "",
+    "data/price.txt": "1",
+    "web/app.js": "",
+    "api/[draft].txt": "",
+    "api/test_api.py":
+      'def test_price(): open("../data/price.txt").close()\ndef test_other(): pass\n',
+  });
+  await project.commit();
+  const cli = (...args) => project.cli(args, { cwd: "api" });
+  await cli("init");
+  const file = `api/${POLICY}`;
+  const policy = project.readJson(file);
+  assertEquals(policy.authority_patterns, ["../*.lock"]);
+  assertEquals((await cli("test")).code, 0);
+  project.write({ "README.md": "new", "data/price.txt": "2" });
+  assertEquals((await cli("plan", "--format", "ids")).stdout, "test_api.py::test_price\n");
+
+  project.write({ "web/app.js": "new", "api/[draft].txt": "new" });
+  const { stderr } = await cli("plan");
+  const suggested = JSON.parse(/^ {2}(\{.*)/m.exec(stderr)[1]);
+  assertEquals(suggested.include, ["../web/", "[[]draft].txt"]);
+  const amended = await parsePolicy(JSON.stringify({ ...policy, rules: [suggested] }));
+  assertEquals(uncoveredFiles(amended, ["../web/app.js", "[draft].txt", "d.txt"]), ["d.txt"]);
 });

@@ -1,4 +1,4 @@
-import { listFiles } from "../../changes/tree.ts";
+import { readTree } from "../../changes/tree.ts";
 import { EXIT, ProberError } from "../../document/error.ts";
 import { plural, quote } from "../../document/text.ts";
 import { basename, join } from "../../io/path.ts";
@@ -25,7 +25,7 @@ export default defineCommand({
         "Look for its faults with `tevprober check`, or move it away to start again",
       );
     }
-    const policy = starterPolicy(basename(root), await listFiles(root));
+    const policy = starterPolicy(basename(root), [...(await readTree(root, [])).files.keys()]);
     await writeAtomically(file, `${JSON.stringify(policy, null, 2)}\n`);
     const patterns = plural(policy.authority_patterns.length, "authority pattern");
     say(
