@@ -16,6 +16,7 @@ import type { Selection } from "../run/selection.ts";
 import type { Session } from "../run/session.ts";
 import type { Verdict } from "../run/verdict.ts";
 import { VERSION } from "../version.ts";
+import { importProblems } from "./import_problem.ts";
 import type { Report } from "./schema.ts";
 
 /** Everything that a report is made from. */
@@ -113,7 +114,11 @@ export function buildReport(run: Run): Promise<Report> {
     unexpected_test_ids: verdict.unexpected_test_ids.map(clean),
     repeated_test_ids: verdict.repeated_test_ids.map(clean),
     details: boundedDetails(verdict.details, clean, outputLimit(request)),
-    problems: [...verdict.problems, ...unmatchedProblems(plan, request.selection, verdict.not_run)]
+    problems: [
+      ...verdict.problems,
+      ...importProblems(request.root, verdict),
+      ...unmatchedProblems(plan, request.selection, verdict.not_run),
+    ]
       .map(({ message, hint }) => ({ message: clean(message), hint })),
     tree_check: run.treeCheck,
     coverage_threshold: coverageThreshold(run),

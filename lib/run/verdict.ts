@@ -48,6 +48,12 @@ export function sessionFault({ ending, events, output }: Session): Fault | undef
   }
   const loaded = eventOf(events, "loaded");
   if (!loaded) {
+    if (/: No module named pytest$/m.test(output.text)) {
+      return error(
+        "The Python that was started has no pytest",
+        "Name the project's own, as in --pytest '.venv/bin/python -m pytest', or install pytest",
+      );
+    }
     const cause = startupError(output.text);
     return error(
       `The command ended without loading TEVProber's pytest plugin${cause ? `: ${cause}` : ""}`,

@@ -41,3 +41,14 @@ onEachPytest(
     }
   },
 );
+
+Deno.test("a suite that needs `python -m pytest` is told the setting, which mends it", async () => {
+  using project = new Project({ "shop.py": "", "tests/test_x.py": `import shop\n${PASSING}` });
+  const test = (...more) => project.cli(["test", "--changed-path", "shop.py", ...more]);
+  project.writePolicy();
+  const { stderr } = await test();
+  assertStringIncludes(stderr, '"shop" is in the project\'s root');
+  project.writePolicy(JSON.parse(`{${/"runner": \{.*\}/.exec(stderr)[0]}}`));
+  assertEquals((await test()).code, 0);
+  assertStringIncludes((await test("--pytest", "python -S -m pytest")).stderr, "has no pytest");
+});

@@ -68,9 +68,10 @@ Deno.test("pytest is found in the root's .venv, or as --pytest spells it", async
   const args = testArguments(project, ["test_a.py"]);
   const options = { env: { PATH: project.path("sub") }, cwd: "sub" };
   // One on PATH comes first only while an environment is active.
-  Deno.writeTextFileSync(project.path("sub/pytest"), "#!/bin/sh\nexit 9\n", { mode: 0o755 });
+  project.write({ "sub/pytest": "#!/bin/sh\necho from PATH\n" });
+  Deno.chmodSync(project.path("sub/pytest"), 0o755);
   const active = { ...options, env: { ...options.env, VIRTUAL_ENV: project.path("sub") } };
-  assertEquals((await reportOf(project, args, active)).report.pytest_exit_code, 9);
+  assertStringIncludes((await reportOf(project, args, active)).stderr, "from PATH");
   assertStatus((await reportOf(project, args, options)).report, "PASS");
   const named = ["--pytest", "'../.venv/bin/python' -m pytest"];
   assertStatus((await reportOf(project, [...args, ...named], options)).report, "PASS");
