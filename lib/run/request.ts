@@ -7,7 +7,6 @@ import { hermeticRules } from "./hermetic.ts";
 import { pytestEnvironment, rootArguments } from "./launch.ts";
 import type { Durations } from "./partition.ts";
 import { isEmpty, type Selection } from "./selection.ts";
-import type { Standby } from "./start.ts";
 import tevprober_hermetic from "./plugin/tevprober_hermetic.py" with { type: "text" };
 import tevprober_jobs from "./plugin/tevprober_jobs.py" with { type: "text" };
 import tevprober_network from "./plugin/tevprober_network.py" with { type: "text" };
@@ -28,6 +27,12 @@ export interface ExtraPlugins {
   readonly settings?: Readonly<Record<string, unknown>>;
   /** Becomes `FOLDER`, and is the caller's to remove. By default one that ends with the session. */
   readonly folder?: string;
+}
+
+/** A pytest, and the temporary folder of its session. */
+export interface Started {
+  readonly child: Deno.ChildProcess;
+  readonly folder: string;
 }
 
 /** How to run pytest, whichever tests are selected. */
@@ -60,7 +65,7 @@ export interface SessionOptions {
   /** Gives pytest the terminal: its output is not kept, and only an explicit timeout applies. */
   readonly interactive?: boolean;
   /** A pytest that is already starting. It is used if it was started as this session needs. */
-  readonly standby?: Standby | undefined;
+  readonly standby?: { take(request: SessionRequest): Started | undefined } | undefined;
   readonly signal?: AbortSignal;
   readonly onEvent?: (event: SessionEvent) => void;
   /** Receives pytest's output as it comes, redacted and bounded. */

@@ -4,10 +4,16 @@ import { join } from "../io/path.ts";
 import type { RunnerSettings } from "../policy/runner_settings.ts";
 import { eventOf, EventReader, type SessionEvent } from "./events.ts";
 import { BoundedOutput, type Output } from "./output.ts";
-import { GRACE_SECONDS, outputLimit, type SessionRequest, timeLimit } from "./request.ts";
+import {
+  GRACE_SECONDS,
+  outputLimit,
+  type SessionRequest,
+  type Started,
+  timeLimit,
+} from "./request.ts";
 import type { Problem } from "./results.ts";
 import { Redactor } from "./secrets.ts";
-import { removeFolder, type Started, startPytest } from "./start.ts";
+import { removeFolder, startPytest } from "./start.ts";
 
 /** Why the runner stopped pytest. `lingered`: it had finished, but threads kept it alive. */
 type Stop = "timeout" | "aborted" | "lingered";

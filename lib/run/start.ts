@@ -8,13 +8,8 @@ import {
   type SessionRequest,
   stagePlugin,
   stageRequest,
+  type Started,
 } from "./request.ts";
-
-/** A pytest, and the temporary folder of its session. */
-export interface Started {
-  readonly child: Deno.ChildProcess;
-  readonly folder: string;
-}
 
 /** Removes a session's folder. One that will not go away must not cost the results. */
 export function removeFolder(folder: string): void {
