@@ -18,7 +18,7 @@ import { mutationDisplay, sayMutationVerdict } from "./mutation_display.ts";
 import { NO_PLAN_FLAGS, PLAN_FLAGS, planFromFlags } from "./planning.ts";
 import { POLICY_FLAG, readPolicy } from "./policy_file.ts";
 import { PRECONDITIONS } from "./preconditions.ts";
-import { EXIT_BY_STATUS } from "./running.ts";
+import { EXIT_BY_STATUS } from "./reporting.ts";
 
 const DEFAULT_REPORT = "probe-mutation-report.json";
 

@@ -1,43 +1,21 @@
-import { EXIT, type ExitCode, ProberError } from "../document/error.ts";
+import { type ExitCode, ProberError } from "../document/error.ts";
 import { quote } from "../document/text.ts";
-import { fileError } from "../io/failure.ts";
-import { join } from "../io/path.ts";
-import { say, usesColour } from "../io/terminal.ts";
-import { optionalVariable } from "../io/variables.ts";
-import { checkWritable, isStream, realTarget, writeAtomically, writeOutput } from "../io/write.ts";
+import { usesColour } from "../io/terminal.ts";
 import type { Plan } from "../plan/schema.ts";
 import { RUN_LIMITS, type RunnerSettings } from "../policy/runner_settings.ts";
 import { buildReport, type Run } from "../report/build.ts";
 import { type CheckedRun, executePlan, type RunOptions } from "../report/run_plan.ts";
-import type { Report } from "../report/schema.ts";
 import { checkPassthrough, readsInput } from "../run/arguments.ts";
 import { describingEnvironment } from "../run/environment_check.ts";
-import type { Status } from "../run/results.ts";
-import type { Redactor } from "../run/secrets.ts";
 import { Standby } from "../run/start.ts";
 import type { Flags, FlagValues } from "./command.ts";
 import { DURATION_FLAGS, readDurations } from "./durations.ts";
 import { withInterrupt } from "./interrupt.ts";
 import { PYTEST_FLAGS, pytestCommand } from "./pytest_flag.ts";
-import { jobProgress, OutputEcho, sayVerdict } from "./run_display.ts";
-
-/** Where the report goes when no file is named and standard output is a terminal. */
-const DEFAULT_REPORT = "probe-report.json";
+import { checkReportFlags, REPORT_FLAGS, writeReport } from "./reporting.ts";
+import { jobProgress, OutputEcho } from "./run_display.ts";
 
 const MAX_JOBS = 256;
-
-/** The flags of every command that writes a report. */
-export const REPORT_FLAGS = {
-  report: {
-    value: "FILE",
-    help: `Write the report here (default: standard output, or on a terminal ${DEFAULT_REPORT})`,
-  },
-  junit: { value: "FILE", help: "Also write the results as JUnit XML" },
-  summary: {
-    value: "FILE",
-    help: "Also write a Markdown summary (default: append it to $GITHUB_STEP_SUMMARY, if set)",
-  },
-} as const satisfies Flags;
 
 /** The flags of every command that runs tests. */
 export const RUN_FLAGS = {
@@ -65,28 +43,9 @@ export interface RunInvocation {
   readonly passthrough: readonly string[];
 }
 
-/** The part of a command's invocation that says where its report goes. */
-export interface ReportInvocation {
-  readonly root: string;
-  readonly flags: FlagValues<typeof REPORT_FLAGS>;
-}
-
-/** The exit code for each status. */
-export const EXIT_BY_STATUS: Readonly<Record<Status, ExitCode>> = {
-  PASS: EXIT.done,
-  FAIL: EXIT.failed,
-  ERROR: EXIT.usage,
-  MISMATCH: EXIT.mismatch,
-  TIMEOUT: EXIT.timeout,
-};
-
 /** The files that the run flags name, which are not changes. */
 export function runOutputs(flags: RunInvocation["flags"]): (string | undefined)[] {
   return [flags.report, flags.junit, flags.summary, ...flags.durations];
-}
-
-function reportPath({ root, flags }: ReportInvocation): string {
-  return flags.report ?? (Deno.stdout.isTerminal() ? join(root, DEFAULT_REPORT) : "-");
 }
 
 function isInteractive({ passthrough }: RunInvocation): boolean {
@@ -115,33 +74,6 @@ export async function checkRunFlags(
     throw new ProberError("usage", `--max-output is over the limit of ${max}`, "Ask for less");
   }
   await checkReportFlags(invocation, others);
-}
-
-/** Refuses report flags that cannot be obeyed, or that would overwrite one of `others`. */
-export function checkReportFlags(
-  invocation: ReportInvocation,
-  others: readonly (string | undefined)[],
-): Promise<void> {
-  const { junit, summary } = invocation.flags;
-  return checkOutputs([reportPath(invocation), junit, summary], others);
-}
-
-/** Refuses outputs that cannot be written, or that would overwrite each other or one of `others`. */
-export async function checkOutputs(
-  outputs: readonly (string | undefined)[],
-  others: readonly (string | undefined)[],
-): Promise<void> {
-  const isGiven = (path: string | undefined): path is string => path !== undefined;
-  const taken = new Set(others.filter(isGiven).filter((path) => !isStream(path)).map(realTarget));
-  for (const path of outputs.filter(isGiven)) {
-    await checkWritable(path);
-    const target = isStream(path) ? path : realTarget(path);
-    if (taken.has(target) && target !== "/dev/null") {
-      const message = `Cannot use ${quote(path)} for two documents`;
-      throw new ProberError("usage", message, "Give each of them a file of its own");
-    }
-    taken.add(target);
-  }
 }
 
 /** What the flags say about how pytest is started. */
@@ -205,45 +137,9 @@ export async function runFromFlags(
   return run;
 }
 
-async function writeSummary(
-  report: Report,
-  plan: Plan,
-  redactor: Redactor,
-  path: string | undefined,
-): Promise<void> {
-  const shared = optionalVariable("GITHUB_STEP_SUMMARY");
-  if (path === undefined && !shared) return;
-  const { markdownSummary } = await import("../report/summary.ts");
-  const text = markdownSummary(report, plan, (each) => redactor.redact(each));
-  if (path !== undefined && path !== shared) return await writeAtomically(path, text);
-  // Nobody asked for this file, so it cannot fail the run.
-  await Deno.writeTextFile(shared!, `\n${text}`, { append: true }).catch((error) =>
-    say(`warning: ${fileError("add the summary to", shared!, error).message}`)
-  );
-}
-
-/** Writes a run's report and whatever else the flags ask for, says how it went, and gives its code. */
+/** Makes a run's report, and writes it as {@link writeReport} does. */
 export async function finishRun(run: Run, invocation: RunInvocation): Promise<ExitCode> {
   const { plan, session } = run;
   const report = await buildReport(run);
   return await writeReport(report, plan, session.redactor, invocation, session.parts !== undefined);
-}
-
-/** The second half of {@link finishRun}, for a report that is already made. */
-export async function writeReport(
-  report: Report,
-  plan: Plan,
-  redactor: Redactor,
-  invocation: ReportInvocation,
-  inParts = false,
-): Promise<ExitCode> {
-  const { flags } = invocation;
-  sayVerdict(report, inParts);
-  await writeOutput(`${JSON.stringify(report, null, 2)}\n`, reportPath(invocation));
-  if (flags.junit !== undefined) {
-    const { junitXml } = await import("../report/junit.ts");
-    await writeAtomically(flags.junit, junitXml(report));
-  }
-  await writeSummary(report, plan, redactor, flags.summary);
-  return EXIT_BY_STATUS[report.status];
 }

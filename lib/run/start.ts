@@ -2,14 +2,8 @@ import canonicalize from "canonicalize";
 import { basename } from "../io/path.ts";
 import { readsInput } from "./arguments.ts";
 import { spawnPytest } from "./launch.ts";
-import {
-  launchOf,
-  type LaunchRequest,
-  type SessionRequest,
-  stagePlugin,
-  stageRequest,
-  type Started,
-} from "./request.ts";
+import type { SessionRequest, Started } from "./request.ts";
+import { launchOf, type LaunchRequest, stagePlugin, stageRequest } from "./staging.ts";
 
 /** Removes a session's folder. One that will not go away must not cost the results. */
 export function removeFolder(folder: string): void {

@@ -13,7 +13,7 @@ import { withInterrupt } from "../interrupt.ts";
 import { PLAN_FLAGS } from "../planning.ts";
 import { readPolicy } from "../policy_file.ts";
 import { PYTEST_FLAGS, pytestCommand } from "../pytest_flag.ts";
-import { checkOutputs } from "../running.ts";
+import { checkOutputs } from "../outputs.ts";
 import { traceFile } from "../trace_file.ts";
 
 /** Where the audit goes when no file is named and standard output is a terminal. */

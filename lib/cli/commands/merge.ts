@@ -6,7 +6,7 @@ import { Redactor } from "../../run/secrets.ts";
 import { mergeReports, type NamedReport } from "../../shards/merge.ts";
 import type { Trace } from "../../trace/format/model.ts";
 import { defineCommand } from "../command.ts";
-import { checkReportFlags, REPORT_FLAGS, writeReport } from "../running.ts";
+import { checkReportFlags, REPORT_FLAGS, writeReport } from "../reporting.ts";
 import { readManifest, readPlan, readReport } from "../sharding.ts";
 import {
   checkTraceTarget,

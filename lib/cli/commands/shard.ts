@@ -11,7 +11,8 @@ import { withInterrupt } from "../interrupt.ts";
 import { sayWhy } from "../planning.ts";
 import { pytestCommand } from "../pytest_flag.ts";
 import { sayDetails } from "../run_display.ts";
-import { checkOutputs, RUN_FLAGS } from "../running.ts";
+import { checkOutputs } from "../outputs.ts";
+import { RUN_FLAGS } from "../running.ts";
 import { readPlan, sayRefusal } from "../sharding.ts";
 
 function sayShards({ shards }: Manifest, durations: Durations): void {
