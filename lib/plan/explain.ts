@@ -44,15 +44,20 @@ export function describeChange(change: { path: string; line: number; step: Step 
 
 function tracedChanges({ trace }: Plan, path?: string): string[] {
   const changes = trace?.changes.filter((change) => (path ?? change.path) === change.path) ?? [];
-  return changes.map((change) => `${describeChange(change)}: ${change.test_count}`);
+  // Each test counts once, for the first change that reached it.
+  const none = trace?.test_ids.length ? "no further test" : "no recorded test";
+  return changes.map((change) =>
+    `${describeChange(change)}: ${change.test_count > 0 ? plural(change.test_count, "test") : none}`
+  );
 }
 
 function explainTracedChanges(plan: Plan): string[] {
-  const { always_count, changes } = plan.trace!;
+  const { always_count, changes, reshaped_paths } = plan.trace!;
   const noticed = new Set(changes.map(({ path }) => path));
   return [
     ...plan.changed_paths.length === 0 ? ["Nothing has changed since the trace was recorded"] : [],
     ...tracedChanges(plan),
+    ...reshaped_paths.length > 0 ? [`Any new tests run too, in ${listIds(reshaped_paths)}`] : [],
     ...plan.changed_paths.filter((path) => !noticed.has(path)).map((path) =>
       `${quote(path)} reaches no recorded test`
     ),

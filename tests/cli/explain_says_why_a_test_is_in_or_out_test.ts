@@ -47,6 +47,10 @@ Deno.test("explain takes the working tree's changes, or a saved plan, but not bo
     (await project.cli(["explain", "./tests/tax.py::test_rate"])).stderr,
     /is in\n.*"tax\/a.py"/,
   );
+  assertMatch(
+    (await project.cli(["explain", "a.py"], { cwd: "tax" })).stderr,
+    /^"tax\/a.py" changed/m,
+  );
   const saved = ["explain", "--plan", "probe-plan.json"];
   assertMatch(
     (await project.cli(saved)).stderr,

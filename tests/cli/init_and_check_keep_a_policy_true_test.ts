@@ -95,6 +95,11 @@ Deno.test("in a subfolder, init accounts for the files above, and a hint's rule 
   assertEquals((await cli("test")).code, 0);
   project.write({ "README.md": "new", "data/price.txt": "2" });
   assertEquals((await cli("plan", "--format", "ids")).stdout, "test_api.py::test_price\n");
+  project.write({ "api/test_new.py": "" });
+  assertMatch(
+    (await cli("plan")).stderr,
+    /for it: 1 test\n[^]*new tests run too, in "test_new.py"/,
+  );
 
   project.write({ "web/app.js": "new", "api/[draft].txt": "new" });
   const { stderr } = await cli("plan");

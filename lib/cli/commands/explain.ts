@@ -2,8 +2,8 @@ import { normalizePath } from "../../changes/change_set.ts";
 import { pathFromRoot } from "../../changes/left_out.ts";
 import { EXIT, ProberError } from "../../document/error.ts";
 import { DOCUMENT_LIMITS } from "../../document/parse.ts";
-import { isAbsolute } from "../../io/path.ts";
-import { readText } from "../../io/read.ts";
+import { isAbsolute, join, resolve } from "../../io/path.ts";
+import { lstatOrNull, readText } from "../../io/read.ts";
 import { say } from "../../io/terminal.ts";
 import { explainSubject } from "../../plan/explain.ts";
 import { explainTraced } from "../../plan/explain_trace.ts";
@@ -38,6 +38,12 @@ async function findPlan(
   return { plan: await parsePlan(text, flags.plan) };
 }
 
+/** A path from the root. One that names a file only from the current folder is taken from there. */
+function subjectPath(root: string, path: string): string {
+  const isFromHere = isAbsolute(path) || !lstatOrNull(join(root, path)) && lstatOrNull(path);
+  return isFromHere ? pathFromRoot(root, resolve(path)) || "." : normalizePath(path);
+}
+
 export default defineCommand({
   description: "Say why a plan has its mode, why a test is in or out, or what a path selects. " +
     "Without flags, it explains what `tevprober test` would run.",
@@ -59,8 +65,7 @@ export default defineCommand({
     sayWhy(plan, subject === undefined ? Infinity : undefined);
     if (subject === undefined) return EXIT.done;
     const [path = "", ...names] = subject.split("::");
-    const id = [isAbsolute(path) ? pathFromRoot(root, path) || "." : normalizePath(path), ...names];
-    const asked = id.join("::");
+    const asked = [subjectPath(root, path), ...names].join("::");
     const traced = plan.trace && trace && selection ? explainTraced(trace, selection, asked) : [];
     // Where the trace has the whole answer, the rules have nothing to add.
     const isNamed = plan.test_ids.length > (plan.trace?.test_ids.length ?? 0);
