@@ -53,11 +53,13 @@ function tracedChanges({ trace }: Plan, path?: string): string[] {
 
 function explainTracedChanges(plan: Plan): string[] {
   const { always_count, changes, reshaped_paths } = plan.trace!;
+  const changed = new Set(plan.changed_paths);
+  const edited = reshaped_paths.filter((path) => changed.has(path));
   const noticed = new Set(changes.map(({ path }) => path));
   return [
     ...plan.changed_paths.length === 0 ? ["Nothing has changed since the trace was recorded"] : [],
     ...tracedChanges(plan),
-    ...reshaped_paths.length > 0 ? [`Any new tests run too, in ${listIds(reshaped_paths)}`] : [],
+    ...edited.length > 0 ? [`Any new tests run too, in ${listIds(edited)}`] : [],
     ...plan.changed_paths.filter((path) => !noticed.has(path)).map((path) =>
       `${quote(path)} reaches no recorded test`
     ),
