@@ -20,6 +20,13 @@ export function lacks(environment: string, program = "pytest"): boolean {
   }
 }
 
+/** Whether an environment's Python is older than 3.`minor`, as where setup fell back on the host's. */
+export function isOlderThan(environment: string, minor: number): boolean {
+  if (Deno.env.get("CI") || lacks(environment)) return false;
+  const settings = Deno.readTextFileSync(join(environmentBin(environment), "..", "pyvenv.cfg"));
+  return Number(/^version_info = 3\.(\d+)/m.exec(settings)![1]) < minor;
+}
+
 /** A valid policy with no rules, changed by `fields`. */
 export function policyWith(fields: Record<string, unknown> = {}) {
   return {
