@@ -12,7 +12,7 @@ import type {
   TraceContent,
 } from "../trace/format/model.ts";
 import type { Analysis } from "../trace/meaning/analysis.ts";
-import { sharedAttributesOf } from "../trace/meaning/effects.ts";
+import { sharedAttributesOf } from "../trace/meaning/stores.ts";
 import { isCollected, moduleEffects } from "../trace/meaning/units.ts";
 import { isConftest } from "../trace/paths.ts";
 import { type Module, type Statement, walk } from "../trace/python/module.ts";
@@ -137,7 +137,7 @@ class Indexer {
       text: statement.text,
       whole: collapses ? wholeHash(statement.body) : 0,
       dormant: atImport && !this.#ledger.executed.has(statement),
-      plain: kind === "def" && atImport && effects.names.openness(path, statement) === undefined,
+      plain: effects.names.isPlain(path, statement),
       binding: statement.binding,
       imports: imports.target(module, statement),
     };

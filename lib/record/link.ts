@@ -2,9 +2,10 @@ import { entryOf } from "../document/sets.ts";
 import * as facts from "../trace/facts.ts";
 import type { Fact } from "../trace/facts.ts";
 import type { Role } from "../trace/format/model.ts";
+import { fingerprint } from "../trace/hash.ts";
 import type { Analysis } from "../trace/meaning/analysis.ts";
-import { storesOf } from "../trace/meaning/effects.ts";
 import { FOR_EFFECTS } from "../trace/meaning/imports.ts";
+import { storesOf } from "../trace/meaning/stores.ts";
 import { isCollected, likelyEffects, linkOf, unitWrites } from "../trace/meaning/units.ts";
 import { baseOf, isConftest } from "../trace/paths.ts";
 import { enclosing, type Module, type Statement, walk } from "../trace/python/module.ts";
@@ -127,11 +128,12 @@ export class Linker {
     });
     const unit = ledger.unit(path, statement);
     const atoms = [...new Set(unit.atoms)];
+    const work = atoms.map((atom) => ledger.atoms[atom]!);
     for (const atom of atoms) unit.write(this.#writesOf(atom));
     unit.write(unitWrites(effects, path, role, statement));
     unit.write(effects.writesBeneath(path, statement), unit.rekeys);
     const { read, idle } = ledger.executed.has(statement)
-      ? this.#reads.atImport(path, statement, isCollected(role))
+      ? this.#reads.atImport(path, statement, isCollected(role), work)
       : { read: [], idle: [] };
     if (parent && !parent.name) read.push(linkOf(path, parent));
     if (idle.length > 0) {
@@ -139,7 +141,7 @@ export class Linker {
       hints.add(idle.map(ledger.fact));
       hints.write([facts.HINTS, facts.loads(path)]);
     }
-    read.push(...sharedBy(statement, atoms.map((atom) => ledger.atoms[atom]!)));
+    read.push(...sharedBy(statement, work));
     if (isCollected(role) && (kind === "class" || /^test/i.test(statement.imported?.as ?? ""))) {
       read.push(facts.SHOWS_CLASS);
     }
@@ -208,6 +210,34 @@ export class Linker {
     }
   }
 
+  /** What each function could spoil, should it begin to change the values that it is given. */
+  #linkArguments(): void {
+    const ledger = this.#ledger;
+    const { effects, project } = this.#analysis;
+    const [defined, values] = [new Set<string>(), new Set<Fact>()];
+    const ran = ledger.atoms.filter((atom) => typeof atom !== "number");
+    for (const path of this.#roles.keys()) {
+      walk(project.source(path)?.body ?? [], (statement) => {
+        const { name, kind, literal, uses } = statement;
+        if (name) defined.add(name);
+        else if (kind === "plain" && literal !== "scalar" && !enclosing(statement)) {
+          for (const bound of uses.binds) values.add(facts.name(path, bound));
+        }
+        if (ledger.executed.has(statement)) ran.push({ path, statement });
+        return kind !== "def";
+      });
+    }
+    for (const { path, statement } of ran) {
+      for (const call of statement.uses.calls.filter(({ name }) => defined.has(name))) {
+        const given = effects.argumentsOf(path, call).filter((fact) => values.has(fact));
+        if (given.length === 0) continue;
+        const context = ledger.context("store", path, fingerprint(call.name), statement.line);
+        context.add([ledger.fact(facts.argumentsOf(call.name))]);
+        context.write(given);
+      }
+    }
+  }
+
   /** Links everything. */
   link(): void {
     const ledger = this.#ledger;
@@ -220,6 +250,7 @@ export class Linker {
       }
     }
     this.#linkUnloaded();
+    this.#linkArguments();
     for (const draft of ledger.others.values()) {
       if (draft.kind === "fixture") {
         draft.add(

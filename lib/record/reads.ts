@@ -2,9 +2,11 @@ import { entryOf } from "../document/sets.ts";
 import * as facts from "../trace/facts.ts";
 import type { Fact } from "../trace/facts.ts";
 import { isTransparent, keepsRegistries } from "../trace/libraries.ts";
-import { cellOf, type Effects, storesOf } from "../trace/meaning/effects.ts";
+import { cellOf, type Effects } from "../trace/meaning/effects.ts";
 import type { Project } from "../trace/meaning/names.ts";
+import { storesOf } from "../trace/meaning/stores.ts";
 import { enclosing, type Module, type Statement, walk } from "../trace/python/module.ts";
+import type { Located } from "./ledger.ts";
 
 const words = (text: string): ReadonlySet<string> => new Set(text.split(" "));
 
@@ -57,19 +59,38 @@ export class Reads {
     return byLibrary || !owner && this.#handed.has(statement.name);
   }
 
+  /** Whether a decorator's statement passes what it was given to something that may be a library's. */
+  #handsOn(work: Located | Fact): boolean {
+    return typeof work !== "number" && work.statement.uses.calls.some(({ callee, name, given }) => {
+      if (!given.some((each) => each.given) || ADDERS.has(name)) return false;
+      if (callee.root !== "global") return !this.#functions.has(name);
+      const { meaning: { library, calls }, rest } = this.#effects.names.resolve(work.path, callee);
+      return library === undefined ? !calls || rest.length > 0 : !isTransparent(library);
+    });
+  }
+
   /**
    * What a statement at import reads, and the `idle` rest, which can make it raise but changes
    * nothing that it binds: annotations that no library looks at, and defaults, which calls read.
+   * `work` is all that ran beneath it.
    */
-  atImport(path: string, statement: Statement, inTests: boolean): Record<"read" | "idle", Fact[]> {
+  atImport(
+    path: string,
+    statement: Statement,
+    inTests: boolean,
+    work: readonly (Located | Fact)[],
+  ): Record<"read" | "idle", Fact[]> {
     const { uses: { hints, reads }, binding } = statement;
-    const hintsCount = hints.length > 0 && this.#hintsCount(path, statement);
+    const isHandedOn = hints.length > 0 && work.some((each) => this.#handsOn(each));
+    const hintsCount = isHandedOn || hints.length > 0 && this.#hintsCount(path, statement);
     const defaults = binding && !inTests
       ? reads.filter((name) => !hintsCount || !hints.includes(name))
       : [];
     const idle = [...hintsCount ? [] : hints, ...defaults].map((name) => facts.name(path, name));
     const isDefault = (fact: Fact) => defaults.length > 0 && idle.includes(fact);
-    return { read: this.of(path, statement, inTests).filter((fact) => !isDefault(fact)), idle };
+    const read = this.of(path, statement, inTests).filter((fact) => !isDefault(fact));
+    if (isHandedOn) read.push(...hints.map((name) => facts.name(path, name)));
+    return { read, idle };
   }
 
   /** The built-in container that a statement only adds to, so that what is in it does not matter. */

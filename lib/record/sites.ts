@@ -1,13 +1,9 @@
 import * as facts from "../trace/facts.ts";
 import type { Fact } from "../trace/facts.ts";
 import { isCache } from "../trace/libraries.ts";
-import {
-  attributeOf,
-  type Effects,
-  fillsNewObject,
-  stateName,
-  storesOf,
-} from "../trace/meaning/effects.ts";
+import type { Effects } from "../trace/meaning/effects.ts";
+import { cacheDecorator } from "../trace/meaning/names.ts";
+import { attributeOf, fillsNewObject, stateName, storesOf } from "../trace/meaning/stores.ts";
 import { enclosing, type Module, outermost, type Statement, walk } from "../trace/python/module.ts";
 import type { Reference } from "../trace/python/reference.ts";
 import type { Store } from "../trace/python/uses.ts";
@@ -27,13 +23,6 @@ const [SHARED_CALLS, OBJECT_CALLS] = [3000, 300];
 
 function firstRunning(definition: Statement): Statement | undefined {
   return definition.body.find(({ kind }) => kind !== "silent");
-}
-
-function cacheDecorator({ kind, uses }: Statement): string | undefined {
-  const call = uses.calls.find(({ use, callee }) =>
-    use === "decorator" && isCache(callee.names.at(-1)!)
-  );
-  return kind === "def" ? call?.callee.names.at(-1) : undefined;
 }
 
 /** The functions that a statement hands to a cache, by name or called in a lambda. */

@@ -40,6 +40,8 @@ export const sharedAttribute = (text: string): Fact => fingerprint("shared", tex
 export const handled = (text: string): Fact => fingerprint("handled", text);
 /** A function's parameters, to code that inspects them. */
 export const signature = (path: string, text: string): Fact => fingerprint("signature", path, text);
+/** That the functions and classes of this name change no more of their arguments than they did. */
+export const argumentsOf = (text: string): Fact => fingerprint("arguments", text);
 /** The line numbers of a file, or with "" of any file that the reader uses. */
 export const lineNumbers = (path: string): Fact => fingerprint("line numbers", path);
 /** A file's bytes. */

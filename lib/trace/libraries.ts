@@ -51,7 +51,7 @@ const SHARED_OBJECTS = pattern("logging\\.(getLogger|root) decimal\\.getcontext"
 
 /** Decorators and bases that do nothing with a definition but what its code says. */
 const TRANSPARENT = pattern(
-  "builtins\\.(?!type$)\\w+ functools\\.wraps " +
+  "builtins\\.(?!type$)\\w+ functools\\.(wraps|update_wrapper) " +
     "(typing|typing_extensions)\\.(Generic|overload|final|override|no_type_check) " +
     "contextlib\\.(async)?contextmanager",
 );

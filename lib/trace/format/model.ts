@@ -58,7 +58,7 @@ export interface Recorded {
   readonly whole: number;
   /** Whether it belongs to an import and did not run. */
   readonly dormant: boolean;
-  /** Whether it is a function with no decorator that could look at it or keep it. */
+  /** Whether it is an ordinary function, with no decorator that could look at it or keep it. */
   readonly plain: boolean;
   readonly binding: Binding;
   /** For an import, the project's file that it loads; `!` for a library loaded for its effects. */
@@ -79,6 +79,12 @@ export interface Meaning {
   readonly derives?: readonly Fact[];
   /** What its own statements, or its methods' own, write. */
   readonly writes?: readonly Fact[];
+  /** The methods, as attributes, that change their object or some other state. */
+  readonly mutators?: readonly Fact[];
+  /** Calling it may change its arguments. */
+  readonly fills?: true;
+  /** It is a metaclass. */
+  readonly meta?: true;
   /** What calling it hands out. */
   readonly returns?: readonly Fact[];
   /** For a class: code may look through its members. With `registered`, a library keeps it. */

@@ -7,64 +7,26 @@ import {
   importsByName,
   isCache,
   isHarmless,
-  isMutator,
   isProcessObject,
   isReadNatively,
   keepsRegistries,
   registers,
   returnsShared,
 } from "../libraries.ts";
-import { enclosing, outermost, type Statement, walk } from "../python/module.ts";
+import { outermost, type Statement } from "../python/module.ts";
 import type { Reference } from "../python/reference.ts";
 import type { Call, Store } from "../python/uses.ts";
-import { Names, type Project, type Summary } from "./names.ts";
+import { Method, ownStores, sharedFields, spreadToCallers } from "./methods.ts";
+import { mutates, Names, type Project, type Resolved, type Summary } from "./names.ts";
+import { storesOf } from "./stores.ts";
 
 const CONSTRUCTORS = /^__(init|new|post_init|init_subclass|call|set_name)__$/;
+const METACLASSES = /^type$|Meta|(Model|Enum)(Base|Type)$/;
 const LOGGING = /^(debug|info|warning|warn|error|exception|critical|log)$/;
-const CACHE_READS = /^(get|has_key|keys|items|values|copy|cache_info|cache_clear)$/;
 
 /** A variable that a closure shares, as a fact. */
 export function cellOf(path: string, statement: Statement, name: string): Fact {
   return facts.cell(path, `${outermost(statement).name}.${name}`);
-}
-
-/** A statement's stores, with the calls of methods whose names say that they store. */
-export function storesOf({ uses }: Statement): (Store & { readonly call?: Call })[] {
-  const stores: (Store & { readonly call?: Call })[] = [...uses.stores];
-  for (const call of uses.calls) {
-    const { callee, name, key } = call;
-    const names = callee.then ? callee.names : callee.names.slice(0, -1);
-    if (names.length === 0 || call.use === "base") continue;
-    if (isMutator(name) || isCache(names.at(-1)!) && !callee.then && !CACHE_READS.test(name)) {
-      stores.push({ target: { ...callee, names }, how: "item", key, call });
-    }
-  }
-  return stores;
-}
-
-/** For each attribute that a statement sets or changes on some local object, that it may be shared. */
-export function sharedAttributesOf(statement: Statement): Fact[] {
-  return storesOf(statement).flatMap((store) => {
-    const name = store.target.root === "local" && !fillsNewObject(statement, store) &&
-      attributeOf(store);
-    return name ? facts.sharedAttribute(name) : [];
-  });
-}
-
-/** Whether a store sets an attribute of the object that its function constructs. */
-export function fillsNewObject(statement: Statement, { target: { names }, how }: Store): boolean {
-  return names.length === 1 && names[0] === "self" && how === "attribute" &&
-    /^__(init|new|post_init)__$/.test(enclosing(statement)!.name);
-}
-
-/** The name by which code looks at what a store changes. */
-export function stateName({ target, how, key }: Store): string {
-  return how === "attribute" && key !== undefined ? key : target.names.at(-1)!;
-}
-
-/** That name if it is an attribute's, and otherwise "". */
-export function attributeOf(store: Store): string {
-  return store.how === "attribute" || store.target.names.length > 1 ? stateName(store) : "";
 }
 
 /** Works out which state a statement can change, from its syntax and what its names stand for. */
@@ -74,7 +36,7 @@ export class Effects {
 
   constructor(project: Project) {
     this.#project = project;
-    this.names = new Names(project, (path, definition) => this.#summary(path, definition));
+    this.names = new Names(project, (...given) => this.#summary(...given));
   }
 
   #libraryStore(
@@ -164,8 +126,11 @@ export class Effects {
       each.root === "global" && this.names.resolve(path, each).meaning.foreign
     ).flatMap((each) => this.#holdsOf(path, each));
     if (library === undefined) {
-      const changed = rest.length > 0 && (use !== "value" || foreign) ? holds : [];
-      return [...handed, ...changed];
+      if (use === "value" && !foreign) return handed;
+      if (rest.length > 0 || callee.then === "subscript" && use === "discarded") {
+        return [...handed, ...holds];
+      }
+      return [...handed, ...callee.then ? meaning.returns ?? [] : []];
     }
     if (/^builtins\.(exec|eval)$/.test(library) && uses.readsAll) return facts.binding(path, "*");
     if (importsByName(library)) return [facts.UNLOADED];
@@ -181,60 +146,102 @@ export class Effects {
     return statement.uses.calls.flatMap((call) => this.#callAtImport(path, call, statement));
   }
 
-  #callees(
-    path: string,
-    statement: Statement,
-  ): { meaning: Meaning; isMethod: boolean; call: Call }[] {
-    return statement.uses.calls.filter(({ callee }) => callee.root === "global").map((call) => {
-      const { meaning, rest } = this.names.resolve(path, call.callee);
-      return { meaning, isMethod: rest.length > 0, call };
-    });
+  #callees(path: string, statement: Statement): (Resolved & { call: Call })[] {
+    return statement.uses.calls.filter(({ callee }) => callee.root === "global")
+      .map((call) => ({ ...this.names.resolve(path, call.callee), call }));
+  }
+
+  /** The values at import that a call is given, and so could change. */
+  argumentsOf(path: string, { given }: Call): Fact[] {
+    return given.flatMap((each) => this.#holdsOf(path, each));
   }
 
   /** What the project's functions that a statement calls may write, to any depth. */
   writesBeneath(path: string, statement: Statement): Fact[] {
-    return this.#callees(path, statement).flatMap(({ meaning, isMethod, call }) =>
-      (isMethod
-        ? meaning.writes
-        : call.use === "base" && !call.callee.then
-        ? meaning.derives
-        : meaning.calls) ?? []
-    );
+    return this.#callees(path, statement).flatMap((callee) => {
+      const { meaning: { calls, derives = [], writes = [], holds, fills }, rest, call } = callee;
+      if (rest.length > 0) return mutates(callee) ? [...writes, ...holds] : writes;
+      if (call.use === "base" && !call.callee.then) return derives;
+      return [...calls ?? writes, ...fills ? this.argumentsOf(path, call) : []];
+    });
   }
 
   /** The state that a changed statement in a function reaches, with that of calls made for effect. */
   writesInFunction(path: string, statement: Statement): Fact[] {
-    const called = this.#callees(path, statement)
-      .filter(({ call, isMethod }) => call.use === "discarded" && !isMethod);
-    return [
-      ...this.writes(path, statement),
-      ...called.flatMap(({ meaning }) => meaning.writes ?? []),
-    ];
+    const called = this.#callees(path, statement).flatMap((callee) => {
+      const { meaning: { writes = [], holds, fills }, rest, call } = callee;
+      if (call.use !== "discarded") return [];
+      if (rest.length > 0) return mutates(callee) ? [...writes, ...holds] : [];
+      return [...writes, ...fills ? this.argumentsOf(path, call) : []];
+    });
+    return [...this.writes(path, statement), ...called];
   }
 
-  #summary(path: string, definition: Statement): Summary {
-    const writes = new Set<Fact>();
-    const [calls, derives] = [new Set<Fact>(), new Set<Fact>()];
-    const isMetaclass = definition.uses.calls.some(({ use, name }) =>
-      use === "base" && /^type$|Meta|(Model|Enum)(Base|Type)$/.test(name)
-    );
-    for (const part of definition.kind === "def" ? [definition] : definition.body) {
-      const runs = part === definition || CONSTRUCTORS.test(part.name);
-      walk(part.kind === "def" ? part.body : [], (statement) => {
-        const own = this.writes(path, statement);
-        for (const fact of own) writes.add(fact);
-        if (!runs) return;
-        const deeper = [
+  /** Whether a statement may change an object that its function was given. */
+  fillsArgument(path: string, statement: Statement): boolean {
+    return storesOf(statement).some(({ target }) => target.given) ||
+      statement.uses.calls.some(({ callee, use, name, given }) =>
+        callee.given
+          ? use === "discarded" && callee.names.length > 1 && !LOGGING.test(name)
+          : callee.root === "global" && given.some((each) => each.given) &&
+            this.names.resolve(path, callee).meaning.fills
+      );
+  }
+
+  #summary(path: string, definition: Statement, bases: Meaning): Summary {
+    const isClass = definition.kind === "class";
+    const parts = (isClass ? definition.body : [definition]).filter(({ kind }) => kind === "def");
+    const meta = isClass &&
+      this.#callees(path, definition).some(({ meaning, call }) =>
+        call.use === "base" && !call.asMetaclass && (meaning.meta || METACLASSES.test(call.name))
+      );
+    const [writes, mutators] = [new Set(bases.writes), new Set(bases.mutators)];
+    const [calls, derives] = [new Set(bases.calls), new Set(bases.derives)];
+    let fills = bases.fills;
+    const methods = parts.map((part) => new Method(part));
+    const shared = sharedFields(definition, methods);
+    const own = new Map<Statement, Fact[]>();
+    for (const method of methods) {
+      for (const statement of method.statements) {
+        const written = this.writes(path, statement);
+        const changed = ownStores(statement);
+        if (changed.some(({ target }) => shared.has(target.names[1]!))) {
+          written.push(...facts.binding(path, outermost(definition).name));
+        }
+        own.set(statement, written);
+        for (const fact of written) writes.add(fact);
+        if (isClass && written.length + changed.length > 0) mutators.add(method.name);
+      }
+    }
+    spreadToCallers(mutators, methods);
+    for (const method of methods) {
+      const { name } = method.definition;
+      if (isClass && !CONSTRUCTORS.test(name)) continue;
+      const isHook = meta ? name !== "__call__" : name === "__init_subclass__";
+      const { statements, inherited } = method.withCallees(methods);
+      const written = inherited.some((each) => bases.mutators?.includes(each))
+        ? [...bases.writes ?? []]
+        : [];
+      for (const statement of statements) {
+        written.push(
+          ...own.get(statement)!,
           ...this.writesAtImport(path, statement),
           ...this.writesBeneath(path, statement),
-        ];
-        const isHook = isMetaclass ? part.name !== "__call__" : part.name === "__init_subclass__";
-        for (const fact of [...own, ...deeper]) {
-          calls.add(fact);
-          if (isHook) derives.add(fact);
-        }
-      });
+        );
+        if (this.fillsArgument(path, statement)) fills = true;
+      }
+      for (const fact of written) {
+        calls.add(fact);
+        if (isHook) derives.add(fact);
+      }
     }
-    return { calls: [...calls], derives: [...derives], writes: [...writes] };
+    return {
+      calls: [...calls],
+      derives: [...derives],
+      writes: [...writes],
+      mutators: [...mutators],
+      ...fills && { fills },
+      ...meta && { meta },
+    };
   }
 }

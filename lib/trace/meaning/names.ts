@@ -1,8 +1,7 @@
 import { entryOf } from "../../document/sets.ts";
 import * as facts from "../facts.ts";
-import type { Fact } from "../facts.ts";
 import type { Meaning, RecordedModule } from "../format/model.ts";
-import { isTransparent, type Libraries, registers, returnsShared } from "../libraries.ts";
+import { isCache, isTransparent, type Libraries, registers, returnsShared } from "../libraries.ts";
 import { inside } from "../paths.ts";
 import { type Module, type Statement, walk } from "../python/module.ts";
 import type { Reference } from "../python/reference.ts";
@@ -24,16 +23,19 @@ export interface Resolved {
 }
 
 /** What running a definition's own code can write: directly, and through all that it calls. */
-export type Summary = Pick<Meaning, "calls" | "derives" | "writes">;
+export type Summary = Pick<Meaning, "calls" | "derives" | "writes" | "mutators" | "fills" | "meta">;
 
-/** Works that out for a definition in a file. */
-export type Summarise = (path: string, definition: Statement) => Summary;
+/** Works that out for a definition in a file, given what is true of any of its bases. */
+export type Summarise = (path: string, definition: Statement, bases: Meaning) => Summary;
 
 const NOTHING: Meaning = { holds: [] };
 /** Deeper than real chains of aliases and calls go. It also keeps the stack safe. */
 const MAX_DEPTH = 40;
-const LISTS = ["holds", "calls", "derives", "writes", "returns"] as const;
+const LISTS = ["holds", "calls", "derives", "writes", "mutators", "returns"] as const;
 const SUBCLASS_HOOKS = /^__(init_subclass|class_getitem)__$/;
+
+/** Whether a name is of the kind that Python itself looks for. */
+export const isSpecial = (name: string): boolean => /^__.*__$/.test(name);
 
 /** What is true of any of several meanings. */
 function either(meanings: readonly Meaning[]): Meaning {
@@ -50,6 +52,19 @@ function either(meanings: readonly Meaning[]): Meaning {
 /** The call that makes a function a pytest fixture, if it is one. */
 export function fixtureCall({ uses }: Statement): Call | undefined {
   return uses.calls.find(({ name, use }) => use === "decorator" && name.endsWith("fixture"));
+}
+
+/** The name of a function's decorator that keeps its results, if it has one. */
+export function cacheDecorator({ kind, uses }: Statement): string | undefined {
+  const call = uses.calls.find(({ use, callee }) =>
+    use === "decorator" && isCache(callee.names.at(-1)!)
+  );
+  return kind === "def" ? call?.callee.names.at(-1) : undefined;
+}
+
+/** Whether a path ends at a method that changes its object or some other state. */
+export function mutates({ meaning, rest }: Resolved): boolean {
+  return rest.length === 1 && (meaning.mutators ?? []).includes(facts.attribute(rest[0]!));
 }
 
 /** Whether a fixture acts without being asked for. */
@@ -194,6 +209,12 @@ export class Names {
     return this.#classes.get(definition) ?? undefined;
   }
 
+  /** Whether it is a function at import that Python does not look for, and no decorator keeps. */
+  isPlain(path: string, statement: Statement): boolean {
+    const { kind, atImport, name } = statement;
+    return kind === "def" && atImport && !isSpecial(name) && !this.openness(path, statement);
+  }
+
   /** A definition's decorators, bases and metaclass. */
   #wrappers(path: string, { uses }: Statement): { meaning: Meaning; call: Call }[] {
     return uses.calls.filter(({ use }) => use === "decorator" || use === "base").map((call) => ({
@@ -203,18 +224,10 @@ export class Names {
   }
 
   #definition(path: string, definition: Statement, own: Meaning): Meaning {
-    const meanings: Meaning[] = [{ ...own, calls: [], ...this.#summarise(path, definition) }];
-    for (
-      const { meaning: { calls = [], derives = [], writes = [] }, call } of this.#wrappers(
-        path,
-        definition,
-      )
-    ) {
-      if (call.use === "base") {
-        meanings.push({ holds: [], calls, derives, writes });
-      }
-    }
-    const returns: Fact[] = [];
+    const bases = this.#wrappers(path, definition).filter(({ call }) => call.use === "base");
+    const summary = this.#summarise(path, definition, either(bases.map(({ meaning }) => meaning)));
+    // A cache hands out the same object each time, which nothing but its own name holds.
+    const returns = cacheDecorator(definition) ? [...own.holds] : [];
     walk(definition.kind === "def" ? definition.body : [], ({ values }) => {
       for (const value of values) {
         if (value.root !== "global" || value.then === "call") continue;
@@ -225,7 +238,8 @@ export class Names {
     const fixture = fixtureCall(definition);
     const ambient = fixture && (isAutouse(fixture) || fixture.keywords.has("name"));
     return {
-      ...either(meanings),
+      ...own,
+      ...summary,
       ...returns.length > 0 && { returns: [...new Set(returns)] },
       ...open && { open },
       ...ambient && { ambient },
@@ -237,10 +251,19 @@ export class Names {
     const { meaning, rest } = this.resolve(path, value);
     if (value.then !== "call") {
       const isAlias = statement.literal === undefined && rest.length === 0;
-      return isAlias ? meaning : { holds: meaning.calls ? [] : meaning.holds };
+      if (isAlias) return meaning;
+      const writes = mutates({ meaning, rest }) ? [...meaning.holds, ...meaning.writes ?? []] : [];
+      return { holds: meaning.calls ? [] : meaning.holds, writes };
     }
+    const given = statement.uses.calls.flatMap((call) => call.given)
+      .flatMap((each) => each.root === "global" ? this.resolve(path, each).meaning : []);
     if (meaning.library === undefined) {
-      return { holds: meaning.returns ?? [], writes: meaning.writes ?? [] };
+      const filled = given.flatMap(({ holds, calls }) => meaning.fills && !calls ? holds : []);
+      const { returns = [], writes = [], mutators = [] } = meaning;
+      return { holds: returns, writes: [...writes, ...filled], mutators };
+    }
+    if (meaning.library === "functools.partial") {
+      return { holds: [], writes: given.flatMap(({ calls = [] }) => calls) };
     }
     if (returnsShared(meaning.library)) return { holds: [facts.PROCESS] };
     if (!registers(meaning.library, this.#project)) return NOTHING;

@@ -57,6 +57,8 @@ export function nameWrites(path: string, role: Role, name: string): Fact[] {
 function pytestWrites(effects: Effects, path: string, role: Role, statement: Statement): Fact[] {
   const scope = fixtureScope(path, role);
   const fixture = fixtureCall(statement);
+  // One in a class acts on that class's tests alone, which are among its users.
+  if (fixture && enclosing(statement) && !isTestMethod(role, statement)) return [];
   if (fixture) {
     const renamed = fixture.keywords.get("name");
     const name = renamed ? plainString(renamed) : statement.name;

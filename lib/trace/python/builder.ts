@@ -140,7 +140,9 @@ export class Builder {
         ...uses.stores.map(({ target }) => target),
         ...uses.calls.map(({ callee }) => callee),
       ];
-      for (const { root, names } of paths) hash = mix(mix(hash, root), names[0]!);
+      for (const { root, names, given } of paths) {
+        hash = mix(mix(hash, given ? `given ${root}` : root), names[0]!);
+      }
     }
     return {
       kind,
@@ -204,7 +206,11 @@ export class Builder {
     for (const base of namedChildren(child(node, "superclasses") ?? { ...node, children: [] })) {
       const value = base.type === "keyword_argument" ? child(base, "value")! : base;
       const inherits = value === base || child(base, "name")!.text === "metaclass";
+      const { calls } = finder.uses;
       finder.expression(value, inherits ? "base" : "value");
+      if (inherits && value !== base && calls.at(-1)?.use === "base") {
+        calls.push({ ...calls.pop()!, asMetaclass: true });
+      }
     }
     const scope = node.type === "function_definition" ? scopeOf(node, place.scope) : undefined;
     const signature = withoutAnnotations(whole);

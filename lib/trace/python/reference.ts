@@ -9,6 +9,8 @@ export interface Reference {
   readonly names: readonly string[];
   /** The import inside a function that bound the first name. */
   readonly imported?: Import | undefined;
+  /** Whether it starts at an object that the function was given. */
+  readonly given?: boolean;
   /** The first subscript or call after `names`, beyond which the path is not followed. */
   readonly then?: "subscript" | "call";
 }
@@ -23,8 +25,9 @@ function rootReference(name: string, scope: Scope | undefined, aliases: number):
   const alias = aliases < MAX_ALIASES && owner.aliases.get(name);
   const aliased = alias && referenceTo(alias, owner, aliases + 1);
   if (aliased && aliased.root === "global") return aliased;
-  if (name === "cls") return { root: "class", names };
-  return { root: owner !== scope || owner.defaults.has(name) ? "cell" : "local", names };
+  if (/^(m?cls|mcs|metacls)$/.test(name)) return { root: "class", names };
+  const root = owner !== scope || owner.defaults.has(name) ? "cell" : "local";
+  return { root, names, given: owner.given.has(name) || Boolean(aliased && aliased.given) };
 }
 
 /** The path that an expression is, if it starts with a name. */

@@ -24,6 +24,8 @@ export interface Scope {
   readonly aliases: ReadonlyMap<string, Node>;
   /** Parameters whose default is one object for all calls. */
   readonly defaults: ReadonlySet<string>;
+  /** Parameters that may hold the caller's own object, as they are not replaced outright. */
+  readonly given: ReadonlySet<string>;
   readonly generator: boolean;
   readonly parent: Scope | undefined;
 }
@@ -90,6 +92,7 @@ export function targetOf(node: Node): Node | undefined {
   }
 }
 
+const NEW_VALUES = /^(call|binary_operator|(list|set|dictionary)(_comprehension)?)$/;
 const CONSTANT_DEFAULTS = /^(none|true|false|integer|float|string|tuple|identifier|attribute)$/;
 
 /** Finds the names of a function. */
@@ -107,6 +110,13 @@ export function scopeOf(definition: Node, parent: Scope | undefined): Scope {
     const value = child(parameter, "value");
     if (name) locals.add(name);
     if (name && value && !CONSTANT_DEFAULTS.test(value.type)) defaults.add(name);
+  }
+  const given = new Set(locals);
+  given.delete("self");
+  for (const { children: [first] } of child(definition, "body")!.children) {
+    if (first?.type === "assignment" && NEW_VALUES.test(child(first, "right")?.type ?? "")) {
+      given.delete(child(first, "left")!.text);
+    }
   }
   const visit = (node: Node, above: Node): void => {
     switch (node.type) {
@@ -158,7 +168,7 @@ export function scopeOf(definition: Node, parent: Scope | undefined): Scope {
   for (const name of made) {
     if (/^[A-Z][a-z]/.test(aliases.get(name)?.text ?? "")) aliases.delete(name);
   }
-  return { locals, globals, imports, aliases, defaults, generator, parent };
+  return { locals, globals, imports, aliases, defaults, given, generator, parent };
 }
 
 /** The function that a name is local to, if there is one. */

@@ -16,6 +16,8 @@ export interface Call {
   readonly name: string;
   /** A `discarded` call is made for its effects alone. */
   readonly use: "value" | "discarded" | "decorator" | "base";
+  /** Whether a base is given as the metaclass. */
+  readonly asMetaclass?: boolean;
   /** The arguments that are paths. */
   readonly given: readonly Reference[];
   /** What the lambdas among the arguments call. */

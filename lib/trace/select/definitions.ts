@@ -3,6 +3,7 @@ import { align, type Pair, walkRecorded } from "../align.ts";
 import * as facts from "../facts.ts";
 import type { Fact } from "../facts.ts";
 import type { Members, Recorded } from "../format/model.ts";
+import { isSpecial } from "../meaning/names.ts";
 import { isCollected, isTestMethod, linkOf, nameWrites, unitWrites } from "../meaning/units.ts";
 import { isConftest } from "../paths.ts";
 import { enclosing, type Statement, walk } from "../python/module.ts";
@@ -19,7 +20,8 @@ interface Around {
   readonly owner?: Recorded | undefined;
 }
 
-const isSpecial = (name: string): boolean => /^__.*__$/.test(name);
+/** Methods that run as other classes are defined. */
+const CLASS_HOOKS = /^__(init_subclass|set_name)__$/;
 
 /** The contexts of some recorded statements and of all those inside them that run at import. */
 export function contextsOf(statements: readonly Recorded[]): number[] {
@@ -50,11 +52,6 @@ export class DefinitionComparer {
     );
   }
 
-  #isPlain(statement: Statement): boolean {
-    const { names } = this.#comparison.analysis.effects;
-    return statement.kind === "def" && names.openness(this.#path, statement) === undefined;
-  }
-
   /** A new name also appears in every module that takes all of this one's. */
   #starred(name: string): Fact[] {
     const { trace } = this.#comparison;
@@ -68,6 +65,14 @@ export class DefinitionComparer {
     });
   }
 
+  /** Whether a new function may run with no new call: a test, a fixture, or an old class's method. */
+  #runsUnasked(definition: Statement, isAlone: boolean): boolean {
+    const { trace, role } = this.#comparison;
+    if (isCollected(role) || isConftest(this.#path)) return true;
+    if (!isAlone || !enclosing(definition)) return false;
+    return isSpecial(definition.name) || trace.readers(facts.attribute(definition.name)).length > 0;
+  }
+
   /** What a new statement changes. `deep` adds the statements inside it. */
   #writesOf(statement: Statement, deep: boolean): Fact[] {
     const comparison = this.#comparison;
@@ -79,9 +84,8 @@ export class DefinitionComparer {
       written.push(...unitWrites(effects, path, role, unit), ...effects.writesBeneath(path, unit));
       if (!unit.inert) written.push(facts.loads(path));
       if (!enclosing(unit)) written.push(...unit.uses.binds.flatMap((name) => this.#starred(name)));
-      // A new test or fixture runs without anything having to call it.
-      if (deep && unit.kind === "def" && (isCollected(role) || isConftest(path))) {
-        written.push(...stateWrittenBy(comparison, unit.body, false));
+      if (deep && unit.kind === "def" && this.#runsUnasked(unit, unit === statement)) {
+        written.push(...stateWrittenBy(comparison, unit.body, CLASS_HOOKS.test(unit.name)));
       }
       return deep && unit.kind !== "def";
     });
@@ -105,12 +109,21 @@ export class DefinitionComparer {
       );
       return [named.filter((test) => holders.has(test)), ...holders.reading([member])];
     }
-    const isPlain = (before?.plain ?? true) && (!after || this.#isPlain(after));
-    // The name of a removed method is not known, so the recording says whether it was special.
-    if (!isPlain || after && isSpecial(after.name) || isLookedUpOutside(trace, member)) {
-      return undefined;
-    }
-    return this.#holdersOf(owner).reading([member, facts.assigned(member), facts.REFLECTS]);
+    const { names } = this.#comparison.analysis.effects;
+    const isPlain = (before?.plain ?? true) && (!after || names.isPlain(this.#path, after));
+    if (!isPlain || isLookedUpOutside(trace, member)) return undefined;
+    const users = this.#holdersOf(owner).reading([member, facts.assigned(member), facts.REFLECTS]);
+    return after ? [...users, this.#shadowed(owner, after.name)] : users;
+  }
+
+  /** The annotations and the members of a class that spell a name, which a method can take over. */
+  #shadowed(owner: Recorded, name: string): Members {
+    const { trace } = this.#comparison;
+    const members = new Set(contextsOf(owner.body));
+    return trace.readers(facts.name(this.#path, name)).filter((reader) =>
+      members.has(reader) ||
+      reader >= trace.index.tests.length && trace.context(reader).kind === "hints"
+    );
   }
 
   /** The collection of each file in which pytest finds a class, or one that inherits from it. */

@@ -1,8 +1,9 @@
 import { align, type Pair, walkRecorded, wholeHash } from "../align.ts";
+import * as facts from "../facts.ts";
 import type { Fact } from "../facts.ts";
 import type { Members, Recorded } from "../format/model.ts";
-import { sharedAttributesOf } from "../meaning/effects.ts";
-import { type Statement, walk } from "../python/module.ts";
+import { sharedAttributesOf } from "../meaning/stores.ts";
+import { enclosing, type Statement, walk } from "../python/module.ts";
 import type { Comparison } from "./comparison.ts";
 
 /** Neighbouring statements that were taken out, and those that were put in their place. */
@@ -83,7 +84,7 @@ function sow(
   who: Members[],
   gap: Pick<Gap, "removed" | "inserted">,
 ): void {
-  const { trace, module: { path } } = comparison;
+  const { trace, module: { path }, analysis: { effects } } = comparison;
   comparison.seeds.push({ origin: { path, line, step }, contexts: who });
   if (who.every((members) => members.length === 0)) return;
   const atImport = who.some((members) =>
@@ -91,12 +92,19 @@ function sow(
       member >= trace.index.tests.length && trace.context(member).kind === "statement"
     )
   );
-  const facts = stateWrittenBy(comparison, gap.inserted, atImport);
-  walkRecorded(gap.removed, ({ writes }) => facts.push(...writes));
+  const written = stateWrittenBy(comparison, gap.inserted, atImport);
+  walkRecorded(gap.removed, ({ writes }) => written.push(...writes));
   const origin = { path, line, step: "state" } as const;
-  if (facts.length > 0) comparison.seeds.push({ origin, facts });
+  if (written.length > 0) comparison.seeds.push({ origin, facts: written });
   const shared: Fact[] = [];
-  walk(gap.inserted, (statement) => void shared.push(...sharedAttributesOf(statement)));
+  walk(gap.inserted, (statement) => {
+    shared.push(...sharedAttributesOf(statement));
+    if (!effects.fillsArgument(path, statement)) return;
+    for (let outer = enclosing(statement); outer; outer = enclosing(outer)) {
+      shared.push(facts.argumentsOf(outer.name));
+      if (outer.kind === "def" && outer.atImport && outer.name !== "__init__") break;
+    }
+  });
   const mayLast = shared.filter((fact) => !comparison.passing.includes(fact));
   if (mayLast.length > 0) comparison.seeds.push({ origin, facts: mayLast, afterImport: true });
 }

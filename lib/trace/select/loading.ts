@@ -1,3 +1,4 @@
+import { walkRecorded } from "../align.ts";
 import * as facts from "../facts.ts";
 import type { Fact } from "../facts.ts";
 import type { Trace } from "../format/model.ts";
@@ -5,6 +6,7 @@ import type { Analysis } from "../meaning/analysis.ts";
 import { FOR_EFFECTS } from "../meaning/imports.ts";
 import { likelyEffects } from "../meaning/units.ts";
 import { baseOf } from "../paths.ts";
+import { Reach } from "./reach.ts";
 
 /** Says what changes because a module is now imported, or no longer is. */
 export class Loading {
@@ -37,6 +39,37 @@ export class Loading {
       for (const next of this.#analysis.imports.direct(path)) found.add(next);
     }
     return written;
+  }
+
+  /** What is written by more than one of the modules that some imports bring, so that order counts. */
+  contested(targets: readonly string[]): Fact[] {
+    const closures = targets.map((target) => this.#analysis.imports.closure([target]));
+    const [seen, contested] = [new Set<Fact>(), new Set<Fact>()];
+    for (const path of new Set(closures.flatMap((closure) => [...closure]))) {
+      if (closures.every((closure) => closure.has(path))) continue;
+      for (const fact of this.effectsOf(path)) (seen.has(fact) ? contested : seen).add(fact);
+    }
+    return [...contested];
+  }
+
+  /**
+   * The statements of a file that look at what importing `target` does, and so can tell whether
+   * that comes before them or after. `others` are the imports that come before them either way.
+   */
+  onlookers(path: string, target: string, others: readonly string[]): number[] {
+    const [trace, { imports }] = [this.#trace, this.#analysis];
+    const candidates: number[] = [];
+    walkRecorded(trace.module(path)?.body ?? [], ({ kind, context }) => {
+      if (kind === "plain") candidates.push(context);
+      return kind !== "def";
+    });
+    if (candidates.length === 0 || !trace.module(target)) return [];
+    const loaded = imports.closure([path, ...others], path);
+    const written = [...imports.closure([target], path)]
+      .flatMap((each) => loaded.has(each) ? [] : this.effectsOf(each));
+    const reach = new Reach(trace, (fact) => fact === facts.LIBRARIES || fact === facts.PROCESS);
+    reach.follow({ origin: { path, line: 0, step: "state" }, facts: written, afterImport: true });
+    return candidates.filter((context) => reach.contexts.has(context));
   }
 
   /** For an import that is gone. `lost` tells the files that may no longer import what they did. */

@@ -29,10 +29,12 @@ export class Holders {
   }
 }
 
-/** Attributes that C code looks for on any object, where no trace of a library shows it. */
+/** Attributes that C code or pytest looks for on any object, where no trace of a library shows it. */
 const NATIVE = new Set(
   ("read readline readinto write flush close closed fileno seek tell keys items values get " +
-    "append extend send throw utcoffset dst tzname fromutc persistent_id find_class").split(" ")
+    "append extend send throw utcoffset dst tzname fromutc persistent_id find_class " +
+    "setup_class teardown_class setup_method teardown_method setup teardown pytest_generate_tests")
+    .split(" ")
     .map(facts.attribute),
 );
 

@@ -1,6 +1,6 @@
 import * as facts from "../facts.ts";
 import type { Fact } from "../facts.ts";
-import type { Recorded, RecordedModule, Trace } from "../format/model.ts";
+import type { Members, Recorded, RecordedModule, Trace } from "../format/model.ts";
 import { mixNumber } from "../hash.ts";
 import { FOR_EFFECTS } from "../meaning/imports.ts";
 import { type Statement, walk } from "../python/module.ts";
@@ -56,13 +56,12 @@ function compareImports(
     if (target && !hashes.has(statement.hash)) rewritten.set(target, statement.imported!.lazy);
     if (!lines.has(target)) lines.set(target, statement.line);
   });
-  const sow = (target: string, written: readonly Fact[]) => {
+  const sow = (target: string, written: readonly Fact[], contexts: Members = []) => {
     const origin = { path: module.path, line: lines.get(target) ?? 0, step: "state" } as const;
-    if (written.length > 0) comparison.seeds.push({ origin, facts: written });
+    if (written.length + contexts.length === 0) return;
+    comparison.seeds.push({ origin, facts: written, contexts: [contexts] });
   };
   const [old, now] = [new Set(before), new Set(after)];
-  for (const target of now) if (!old.has(target)) sow(target, loading.added(target, true));
-  for (const target of old) if (!now.has(target)) sow(target, loading.removed(target, isChanged));
   // An import that is written anew may have become lazy, or ceased to be.
   for (const [target, isLazy] of rewritten) {
     if (!old.has(target) || target === FOR_EFFECTS) continue;
@@ -72,10 +71,17 @@ function compareImports(
     [...old].filter((each) => now.has(each)),
     [...now].filter((each) => old.has(each)),
   ];
+  for (const target of new Set([...now, ...old])) {
+    if (old.has(target) && now.has(target)) continue;
+    const written = now.has(target)
+      ? loading.added(target, true)
+      : loading.removed(target, isChanged);
+    sow(target, written, loading.onlookers(module.path, target, kept));
+  }
   // Of two modules that register the same thing, the later wins.
-  kept.forEach((target, place) => {
-    if (target !== still[place] && target !== FOR_EFFECTS) sow(target, loading.effectsOf(target));
-  });
+  const moved = kept.filter((target, place) => target !== still[place] && target !== FOR_EFFECTS);
+  for (const target of moved) sow(target, loading.effectsOf(target));
+  if (moved.length > 0) sow(moved[0]!, loading.contested(moved));
   const count = (targets: string[]) => targets.filter((target) => target === FOR_EFFECTS).length;
   if (count(before) !== count(after)) sow(FOR_EFFECTS, [facts.LIBRARIES]);
 }
