@@ -117,7 +117,9 @@ export class Glossary {
     // On a line such as `def f(): return 1`, running the definition does not run the body.
     const inFunction = [...found].some(({ atImport }) => !atImport);
     const statements = [...found].filter(({ atImport, parent }) =>
-      isFunction ? !(atImport && inFunction && isPlace) : atImport || !found.has(parent!)
+      isFunction
+        ? !(atImport && inFunction && isPlace)
+        : atImport || parent!.kind !== "def" || !found.has(parent!)
     );
     const atoms = statements.map((statement) => ledger.statement(path, statement));
     if (isFunction) return { kind: "atoms", atoms, statements };

@@ -142,11 +142,20 @@ export class Linker {
       hints.write([facts.HINTS, facts.loads(path)]);
     }
     read.push(...sharedBy(statement, work));
+    // Whatever changes a class's attribute changes the value that it was given.
+    const aliased = enclosing(statement) ? effects.aliasedBy(path, statement) : [];
+    for (const name of aliased.length > 0 ? statement.uses.binds : []) {
+      const alias = ledger.context("store", path, facts.sharedAttribute(name), statement.line);
+      alias.add([ledger.fact(facts.sharedAttribute(name))]);
+      alias.write(aliased);
+    }
     if (isCollected(role) && (kind === "class" || /^test/i.test(statement.imported?.as ?? ""))) {
       read.push(facts.SHOWS_CLASS);
     }
     const target = this.#analysis.imports.target(this.#analysis.project.source(path)!, statement);
-    if (target && target !== FOR_EFFECTS && !ledger.executed.has(statement)) {
+    // A Python that cannot follow lines takes every branch of a module to have run.
+    const hasRun = ledger.executed.has(statement) && (!parent || ledger.modules.has(target));
+    if (target && target !== FOR_EFFECTS && !hasRun) {
       this.#wanted.add(target);
       unit.write([facts.UNLOADED, facts.loads(path)]);
     } else if (target && target !== FOR_EFFECTS) {

@@ -54,6 +54,9 @@ function draftOf(ledger: Ledger, { draft: { kind, path }, name }: Visit): Draft 
   if (kind === "test") return ledger.tests.get(name)?.draft;
   const draft = ledger.context("fixture", path, fingerprint(name));
   draft.writes.add(facts.fixture(name));
+  if (draft.atoms.length === 0) {
+    draft.add([ledger.fact(facts.sharedValue(name.split("::").at(-1)!))]);
+  }
   return draft;
 }
 

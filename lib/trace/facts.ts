@@ -42,6 +42,8 @@ export const handled = (text: string): Fact => fingerprint("handled", text);
 export const signature = (path: string, text: string): Fact => fingerprint("signature", path, text);
 /** That the functions and classes of this name change no more of their arguments than they did. */
 export const argumentsOf = (text: string): Fact => fingerprint("arguments", text);
+/** That no test changes the value of a shared fixture of this name more than it did. */
+export const sharedValue = (text: string): Fact => fingerprint("shared value", text);
 /** The line numbers of a file, or with "" of any file that the reader uses. */
 export const lineNumbers = (path: string): Fact => fingerprint("line numbers", path);
 /** A file's bytes. */

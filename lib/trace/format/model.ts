@@ -81,8 +81,11 @@ export interface Meaning {
   readonly writes?: readonly Fact[];
   /** The methods, as attributes, that change their object or some other state. */
   readonly mutators?: readonly Fact[];
-  /** Calling it may change its arguments. */
+  /** Calling it may change its arguments; so may calling these methods, given as attributes. */
   readonly fills?: true;
+  readonly fillers?: readonly Fact[];
+  /** It is a list, a set or a table that is written out in the source. */
+  readonly container?: true;
   /** It is a metaclass. */
   readonly meta?: true;
   /** What calling it hands out. */

@@ -13,16 +13,25 @@ import {
   registers,
   returnsShared,
 } from "../libraries.ts";
-import { outermost, type Statement } from "../python/module.ts";
+import { outermost, type Statement, walk } from "../python/module.ts";
 import type { Reference } from "../python/reference.ts";
 import type { Call, Store } from "../python/uses.ts";
-import { Method, ownStores, sharedFields, spreadToCallers } from "./methods.ts";
+import {
+  Method,
+  ownCalls,
+  ownStores,
+  reachesThrough,
+  sharedFields,
+  spreadToCallers,
+} from "./methods.ts";
 import { mutates, Names, type Project, type Resolved, type Summary } from "./names.ts";
 import { storesOf } from "./stores.ts";
 
 const CONSTRUCTORS = /^__(init|new|post_init|init_subclass|call|set_name)__$/;
 const METACLASSES = /^type$|Meta|(Model|Enum)(Base|Type)$/;
 const LOGGING = /^(debug|info|warning|warn|error|exception|critical|log)$/;
+
+const isDiscarded = ({ use }: Call): boolean => use === "discarded";
 
 /** A variable that a closure shares, as a fact. */
 export function cellOf(path: string, statement: Statement, name: string): Fact {
@@ -60,15 +69,44 @@ export class Effects {
     return !call || isProcessObject(library) ? [facts.PROCESS] : [];
   }
 
+  /** The state that an expression's value may be, or be a part of. */
+  #objectOf(path: string, value: Reference): readonly Fact[] {
+    if (value.root !== "global") return [];
+    const { meaning, rest } = this.names.resolve(path, value);
+    if (meaning.library !== undefined) return [];
+    if (value.then === "call") return rest.length === 0 ? meaning.returns ?? [] : [];
+    return meaning.calls && rest.length === 0 ? [] : meaning.holds;
+  }
+
+  /** The state that a statement gives another name, without copying it. */
+  aliasedBy(path: string, { values, literal }: Statement): Fact[] {
+    return literal ? [] : values.flatMap((value) => this.#objectOf(path, value));
+  }
+
+  /** The global containers that a statement in a function hands out, for others to change. */
+  exposedBy(path: string, { values, literal }: Statement): Fact[] {
+    return values.flatMap((value) => {
+      if (literal || value.root !== "global" || value.then) return [];
+      const { meaning, rest } = this.names.resolve(path, value);
+      return meaning.container && rest.length === 0 ? meaning.holds : [];
+    });
+  }
+
   /** What one store changes, where that can be told without running it. */
   store(path: string, statement: Statement, store: Store & { call?: Call }): readonly Fact[] {
     const { target, how, key, call } = store;
     const [first] = target.names as [string];
-    if (target.root === "local") return [];
+    if (target.root === "local") return target.source ? this.#objectOf(path, target.source) : [];
     if (target.root === "cell") return [cellOf(path, statement, first)];
     if (target.root === "class") return facts.binding(path, outermost(statement).name);
     if (how === "rebind") return facts.rebinding(path, first);
     const { meaning, rest } = this.names.resolve(path, target);
+    if (store.ifContainer && !meaning.container) return [];
+    for (let loop = statement.parent; statement.atImport && loop; loop = loop.parent) {
+      if (loop.type !== "for_statement" || !loop.uses.binds.includes(first)) continue;
+      const items = loop.uses.reads.flatMap((name) => this.names.global(path, name)?.holds ?? []);
+      return [...meaning.holds, ...items];
+    }
     if (meaning.library !== undefined) {
       return [...meaning.holds, ...this.#libraryStore(path, meaning.library, store)]
         .filter((fact) => target.then !== "call" || !meaning.holds.includes(fact));
@@ -146,8 +184,8 @@ export class Effects {
     return statement.uses.calls.flatMap((call) => this.#callAtImport(path, call, statement));
   }
 
-  #callees(path: string, statement: Statement): (Resolved & { call: Call })[] {
-    return statement.uses.calls.filter(({ callee }) => callee.root === "global")
+  #callees(path: string, calls: readonly Call[]): (Resolved & { call: Call })[] {
+    return calls.filter(({ callee }) => callee.root === "global")
       .map((call) => ({ ...this.names.resolve(path, call.callee), call }));
   }
 
@@ -156,25 +194,48 @@ export class Effects {
     return given.flatMap((each) => this.#holdsOf(path, each));
   }
 
+  /** What a call may change of its object and its arguments. */
+  #changedBy(path: string, callee: Resolved & { call: Call }): Fact[] {
+    const { meaning: { holds, fills, fillers }, rest, call } = callee;
+    const isFilled = rest.length === 0 && fills || fillers?.includes(facts.attribute(call.name));
+    const isChanged = mutates(callee) || call.name === "cache_clear";
+    return [...isChanged ? holds : [], ...isFilled ? this.argumentsOf(path, call) : []];
+  }
+
   /** What the project's functions that a statement calls may write, to any depth. */
   writesBeneath(path: string, statement: Statement): Fact[] {
-    return this.#callees(path, statement).flatMap((callee) => {
-      const { meaning: { calls, derives = [], writes = [], holds, fills }, rest, call } = callee;
-      if (rest.length > 0) return mutates(callee) ? [...writes, ...holds] : writes;
-      if (call.use === "base" && !call.callee.then) return derives;
-      return [...calls ?? writes, ...fills ? this.argumentsOf(path, call) : []];
+    return this.#callees(path, statement.uses.calls).flatMap((callee) => {
+      const { meaning: { calls, derives = [], writes = [], library }, rest, call } = callee;
+      const [mapped] = library === "builtins.map" ? call.given : [];
+      if (mapped?.root === "global") return this.names.resolve(path, mapped).meaning.calls ?? [];
+      if (rest.length === 0 && call.use === "base" && !call.callee.then) return derives;
+      return [...rest.length > 0 ? writes : calls ?? writes, ...this.#changedBy(path, callee)];
     });
+  }
+
+  /** What the functions and methods that a statement calls for their effects write themselves. */
+  #writesOfCalls(path: string, { uses }: Statement): Fact[] {
+    return this.#callees(path, uses.calls.filter(isDiscarded)).flatMap((callee) => [
+      ...callee.rest.length === 0 || mutates(callee) ? callee.meaning.writes ?? [] : [],
+      ...this.#changedBy(path, callee),
+    ]);
   }
 
   /** The state that a changed statement in a function reaches, with that of calls made for effect. */
   writesInFunction(path: string, statement: Statement): Fact[] {
-    const called = this.#callees(path, statement).flatMap((callee) => {
-      const { meaning: { writes = [], holds, fills }, rest, call } = callee;
-      if (call.use !== "discarded") return [];
-      if (rest.length > 0) return mutates(callee) ? [...writes, ...holds] : [];
-      return [...writes, ...fills ? this.argumentsOf(path, call) : []];
-    });
-    return [...this.writes(path, statement), ...called];
+    const written = [...this.writes(path, statement), ...this.#writesOfCalls(path, statement)];
+    for (const { name } of ownCalls(statement).filter(isDiscarded)) {
+      const method = outermost(statement).body.findLast((each) => each.name === name);
+      walk(method?.body ?? [], (each) => void written.push(...this.writes(path, each)));
+    }
+    return written;
+  }
+
+  /** What the methods that a statement calls on its own object may write, inherited or not. */
+  writesOfOwnCalls(path: string, statement: Statement): readonly Fact[] {
+    const called = ownCalls(statement).map(({ name }) => facts.attribute(name));
+    const owner = called.length > 0 ? this.names.global(path, outermost(statement).name) : null;
+    return called.some((name) => owner?.mutators?.includes(name)) ? owner!.writes ?? [] : [];
   }
 
   /** Whether a statement may change an object that its function was given. */
@@ -192,11 +253,12 @@ export class Effects {
     const isClass = definition.kind === "class";
     const parts = (isClass ? definition.body : [definition]).filter(({ kind }) => kind === "def");
     const meta = isClass &&
-      this.#callees(path, definition).some(({ meaning, call }) =>
+      this.#callees(path, definition.uses.calls).some(({ meaning, call }) =>
         call.use === "base" && !call.asMetaclass && (meaning.meta || METACLASSES.test(call.name))
       );
     const [writes, mutators] = [new Set(bases.writes), new Set(bases.mutators)];
     const [calls, derives] = [new Set(bases.calls), new Set(bases.derives)];
+    const fillers = new Set(bases.fillers);
     let fills = bases.fills;
     const methods = parts.map((part) => new Method(part));
     const shared = sharedFields(definition, methods);
@@ -205,6 +267,9 @@ export class Effects {
       for (const statement of method.statements) {
         const written = this.writes(path, statement);
         const changed = ownStores(statement);
+        if (isClass) written.push(...this.#writesOfCalls(path, statement));
+        if (isClass && changed.some(reachesThrough)) fills = true;
+        if (isClass && this.fillsArgument(path, statement)) fillers.add(method.name);
         if (changed.some(({ target }) => shared.has(target.names[1]!))) {
           written.push(...facts.binding(path, outermost(definition).name));
         }
@@ -240,6 +305,7 @@ export class Effects {
       derives: [...derives],
       writes: [...writes],
       mutators: [...mutators],
+      fillers: [...fillers],
       ...fills && { fills },
       ...meta && { meta },
     };

@@ -2,7 +2,7 @@ import * as facts from "../facts.ts";
 import type { Fact } from "../facts.ts";
 import { type Statement, walk } from "../python/module.ts";
 import type { Reference } from "../python/reference.ts";
-import type { Store } from "../python/uses.ts";
+import type { Call, Store } from "../python/uses.ts";
 import { storesOf } from "./stores.ts";
 
 const isOwn = ({ root, names }: Reference): boolean => root === "class" || names[0] === "self";
@@ -10,6 +10,18 @@ const isOwn = ({ root, names }: Reference): boolean => root === "class" || names
 /** A statement's changes to its method's own object or class. */
 export function ownStores(statement: Statement): Store[] {
   return storesOf(statement).filter(({ target }) => isOwn(target));
+}
+
+/** The methods that a statement calls on its own object or class, for their effects or not. */
+export function ownCalls({ uses }: Statement): Call[] {
+  return uses.calls.filter(({ callee }) =>
+    isOwn(callee) && !callee.then && callee.names.length > 1
+  );
+}
+
+/** Whether a store goes through its object to another, which that may have been given. */
+export function reachesThrough({ target, how }: Store): boolean {
+  return target.names.length + Number(how === "attribute") > 2;
 }
 
 /** A function, with the methods that it calls on its own object. Names are attributes. */
@@ -22,9 +34,7 @@ export class Method {
     this.name = facts.attribute(definition.name);
     walk(definition.body, (statement) => {
       this.statements.push(statement);
-      for (const { callee, name } of statement.uses.calls) {
-        if (isOwn(callee) && !callee.then) this.callees.push(facts.attribute(name));
-      }
+      for (const { name } of ownCalls(statement)) this.callees.push(facts.attribute(name));
     });
   }
 

@@ -23,7 +23,10 @@ export interface Resolved {
 }
 
 /** What running a definition's own code can write: directly, and through all that it calls. */
-export type Summary = Pick<Meaning, "calls" | "derives" | "writes" | "mutators" | "fills" | "meta">;
+export type Summary = Pick<
+  Meaning,
+  "calls" | "derives" | "writes" | "mutators" | "fills" | "fillers" | "meta"
+>;
 
 /** Works that out for a definition in a file, given what is true of any of its bases. */
 export type Summarise = (path: string, definition: Statement, bases: Meaning) => Summary;
@@ -31,7 +34,7 @@ export type Summarise = (path: string, definition: Statement, bases: Meaning) =>
 const NOTHING: Meaning = { holds: [] };
 /** Deeper than real chains of aliases and calls go. It also keeps the stack safe. */
 const MAX_DEPTH = 40;
-const LISTS = ["holds", "calls", "derives", "writes", "mutators", "returns"] as const;
+const LISTS = ["holds", "calls", "derives", "writes", "mutators", "fillers", "returns"] as const;
 const SUBCLASS_HOOKS = /^__(init_subclass|class_getitem)__$/;
 
 /** Whether a name is of the kind that Python itself looks for. */
@@ -228,8 +231,8 @@ export class Names {
     const summary = this.#summarise(path, definition, either(bases.map(({ meaning }) => meaning)));
     // A cache hands out the same object each time, which nothing but its own name holds.
     const returns = cacheDecorator(definition) ? [...own.holds] : [];
-    walk(definition.kind === "def" ? definition.body : [], ({ values }) => {
-      for (const value of values) {
+    walk(definition.kind === "def" ? definition.body : [], ({ values, type }) => {
+      for (const value of type === "return_statement" ? values : []) {
         if (value.root !== "global" || value.then === "call") continue;
         returns.push(...this.resolve(path, value).meaning.holds);
       }
@@ -259,8 +262,8 @@ export class Names {
       .flatMap((each) => each.root === "global" ? this.resolve(path, each).meaning : []);
     if (meaning.library === undefined) {
       const filled = given.flatMap(({ holds, calls }) => meaning.fills && !calls ? holds : []);
-      const { returns = [], writes = [], mutators = [] } = meaning;
-      return { holds: returns, writes: [...writes, ...filled], mutators };
+      const { returns = [], writes = [], mutators = [], fillers = [] } = meaning;
+      return { holds: returns, writes: [...writes, ...filled], mutators, fillers };
     }
     if (meaning.library === "functools.partial") {
       return { holds: [], writes: given.flatMap(({ calls = [] }) => calls) };
@@ -277,6 +280,7 @@ export class Names {
     const [recorded] = statement.deferred ? this.#recorded(path, own) : [];
     if (recorded) return recorded;
     if (statement.name) return this.#definition(path, statement, own);
+    if (statement.literal && statement.literal !== "scalar") own = { ...own, container: true };
     return either([own, ...statement.values.map((value) => this.#value(path, statement, value))]);
   }
 }

@@ -4,13 +4,17 @@ import { isCache, isMutator } from "../libraries.ts";
 import { enclosing, type Statement } from "../python/module.ts";
 import type { Call, Store } from "../python/uses.ts";
 
+const REORDERS = /^(heap(ify|push|pop|replace|pushpop)|shuffle|insort(_left|_right)?)$/;
 const CACHE_READS = /^(get|has_key|keys|items|values|copy|cache_info|cache_clear)$/;
 
 /** A statement's stores, with the calls of methods whose names say that they store. */
 export function storesOf({ uses }: Statement): (Store & { readonly call?: Call })[] {
   const stores: (Store & { readonly call?: Call })[] = [...uses.stores];
   for (const call of uses.calls) {
-    const { callee, name, key } = call;
+    const { callee, name, key, given: [first] } = call;
+    if (first && REORDERS.test(name)) {
+      stores.push({ target: first, how: "item", key: undefined, call });
+    }
     const names = callee.then ? callee.names : callee.names.slice(0, -1);
     if (names.length === 0 || call.use === "base") continue;
     if (isMutator(name) || isCache(names.at(-1)!) && !callee.then && !CACHE_READS.test(name)) {

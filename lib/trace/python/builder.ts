@@ -140,7 +140,8 @@ export class Builder {
         ...uses.stores.map(({ target }) => target),
         ...uses.calls.map(({ callee }) => callee),
       ];
-      for (const { root, names, given } of paths) {
+      for (const { root, names, given, source } of paths) {
+        if (source?.then === "subscript") hash = mix(hash, source.names.at(-1)!);
         hash = mix(mix(hash, given ? `given ${root}` : root), names[0]!);
       }
     }
@@ -250,7 +251,10 @@ export class Builder {
     if (node.type === "try_statement") { for (const { type } of clauses) hash = mix(hash, type); }
     const draft = this.#draft(node, place, finder.uses, silent ? "silent" : "plain", hash);
     const value = valueOf(node);
-    if (value && (place.declares || node.type === "return_statement")) {
+    if (
+      value &&
+      (place.declares || node.type === "return_statement" || finder.uses.assigned.length > 0)
+    ) {
       draft.values = referencesIn(value, place.scope);
       draft.literal = literalOf(value);
     }

@@ -33,7 +33,7 @@ export interface Statement {
   readonly lastLine: number;
   readonly uses: Uses;
   readonly imported: Import | undefined;
-  /** The objects that it assigns or returns, or the functions that make them. */
+  /** The objects that it returns or assigns (but to a local), or the functions that make them. */
   readonly values: readonly Reference[];
   /** The kind of literal that it assigns, if it assigns one. */
   readonly literal: "scalar" | "empty table" | "collection" | undefined;

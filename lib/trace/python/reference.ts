@@ -11,6 +11,8 @@ export interface Reference {
   readonly imported?: Import | undefined;
   /** Whether it starts at an object that the function was given. */
   readonly given?: boolean;
+  /** For a local, the global function that returned it or the global that it is an item of. */
+  readonly source?: Reference | undefined;
   /** The first subscript or call after `names`, beyond which the path is not followed. */
   readonly then?: "subscript" | "call";
 }
@@ -27,7 +29,10 @@ function rootReference(name: string, scope: Scope | undefined, aliases: number):
   if (aliased && aliased.root === "global") return aliased;
   if (/^(m?cls|mcs|metacls)$/.test(name)) return { root: "class", names };
   const root = owner !== scope || owner.defaults.has(name) ? "cell" : "local";
-  return { root, names, given: owner.given.has(name) || Boolean(aliased && aliased.given) };
+  const given = owner.given.has(name) || Boolean(aliased && aliased.given);
+  const node = aliases === 0 && owner.sources.get(name);
+  const source = node && referenceTo(node, owner, MAX_ALIASES);
+  return { root, names, given, source: source && source.root === "global" ? source : undefined };
 }
 
 /** The path that an expression is, if it starts with a name. */

@@ -22,6 +22,8 @@ export interface Scope {
   readonly imports: ReadonlyMap<string, Import>;
   /** Locals that were given the value of a name or attribute, and so may be the same object. */
   readonly aliases: ReadonlyMap<string, Node>;
+  /** Locals that were given what a call returned, or an item of something. */
+  readonly sources: ReadonlyMap<string, Node>;
   /** Parameters whose default is one object for all calls. */
   readonly defaults: ReadonlySet<string>;
   /** Parameters that may hold the caller's own object, as they are not replaced outright. */
@@ -102,8 +104,8 @@ export function scopeOf(definition: Node, parent: Scope | undefined): Scope {
   const outer = new Set<string>();
   const defaults = new Set<string>();
   const imports = new Map<string, Import>();
-  const aliases = new Map<string, Node>();
   const made = new Set<string>();
+  const [aliases, sources] = [new Map<string, Node>(), new Map<string, Node>()];
   let generator = false;
   for (const parameter of namedChildren(child(definition, "parameters")!)) {
     const name = parameterName(parameter);
@@ -158,6 +160,8 @@ export function scopeOf(definition: Node, parent: Scope | undefined): Scope {
       target?.type === "identifier" && (value?.type === "identifier" || value?.type === "attribute")
     ) {
       aliases.set(target.text, value);
+    } else if (target?.type === "identifier" && value && /^(call|subscript)$/.test(value.type)) {
+      if (!value.children.some(({ type }) => type === "slice")) sources.set(target.text, value);
     }
     if (target?.type === "identifier" && value?.type === "call") made.add(target.text);
     for (const each of node.children) if (each.named) visit(each, node);
@@ -168,7 +172,7 @@ export function scopeOf(definition: Node, parent: Scope | undefined): Scope {
   for (const name of made) {
     if (/^[A-Z][a-z]/.test(aliases.get(name)?.text ?? "")) aliases.delete(name);
   }
-  return { locals, globals, imports, aliases, defaults, given, generator, parent };
+  return { locals, globals, imports, aliases, sources, defaults, given, generator, parent };
 }
 
 /** The function that a name is local to, if there is one. */

@@ -31,6 +31,8 @@ export interface Call {
 export interface Store {
   readonly target: Reference;
   readonly how: "rebind" | "attribute" | "item";
+  /** Whether it is an operator such as `+=`, which changes only a container in place. */
+  readonly ifContainer?: true;
   /** The attribute, or a key that is a string. */
   readonly key: string | undefined;
 }
@@ -145,6 +147,12 @@ export class UseFinder {
       if (!augmented) return;
       // `+=` changes a list in place, under whatever other names it has.
       if (this.#declares) this.#store(target, "item", undefined);
+      else if (this.#scope?.aliases.has(target.text)) {
+        const alias = this.#reference(target);
+        if (alias?.root === "global") {
+          this.uses.stores.push({ target: alias, how: "item", key: undefined, ifContainer: true });
+        }
+      }
       this.#read(target.text, false);
     } else if (target.type === "attribute") {
       this.#store(object, "attribute", part.text);

@@ -3,6 +3,7 @@ import { align, type Pair, walkRecorded } from "../align.ts";
 import * as facts from "../facts.ts";
 import type { Fact } from "../facts.ts";
 import type { Members, Recorded } from "../format/model.ts";
+import { ownStores } from "../meaning/methods.ts";
 import { isSpecial } from "../meaning/names.ts";
 import { isCollected, isTestMethod, linkOf, nameWrites, unitWrites } from "../meaning/units.ts";
 import { isConftest } from "../paths.ts";
@@ -65,6 +66,15 @@ export class DefinitionComparer {
     });
   }
 
+  /** Whether anything was seen to change the value of one of the module's names. */
+  #isChanged(name: string): boolean {
+    const { trace } = this.#comparison;
+    const fact = facts.name(this.#path, name);
+    return trace.readers(fact).some((reader) =>
+      reader >= trace.index.tests.length && trace.context(reader).writes.includes(fact)
+    );
+  }
+
   /** Whether a new function may run with no new call: a test, a fixture, or an old class's method. */
   #runsUnasked(definition: Statement, isAlone: boolean): boolean {
     const { trace, role } = this.#comparison;
@@ -83,6 +93,10 @@ export class DefinitionComparer {
       if (unit.forTypes) return false;
       written.push(...unitWrites(effects, path, role, unit), ...effects.writesBeneath(path, unit));
       if (!unit.inert) written.push(facts.loads(path));
+      const aliased = effects.aliasedBy(path, unit);
+      if (aliased.length > 0 && unit.uses.binds.some((name) => this.#isChanged(name))) {
+        written.push(...aliased);
+      }
       if (!enclosing(unit)) written.push(...unit.uses.binds.flatMap((name) => this.#starred(name)));
       if (deep && unit.kind === "def" && this.#runsUnasked(unit, unit === statement)) {
         written.push(...stateWrittenBy(comparison, unit.body, CLASS_HOOKS.test(unit.name)));
@@ -228,6 +242,20 @@ export class DefinitionComparer {
     this.#comparison.asleep.push({ wakers, seed });
   }
 
+  /** Sows what a new test changes inside the attributes that its class may share. */
+  #sowSpoils({ body, line }: Statement): void {
+    const shared: Fact[] = [];
+    walk(body, (statement) => {
+      for (const { target: { names: [, name] } } of ownStores(statement)) {
+        if (name) shared.push(facts.sharedAttribute(name));
+      }
+    });
+    const origin = { path: this.#path, line, step: "state" } as const;
+    if (shared.length > 0) {
+      this.#comparison.seeds.push({ origin, facts: shared, afterImport: true });
+    }
+  }
+
   #gap(gap: Gap, pairs: readonly Pair[], around: Around, dormant: boolean): void {
     const { removed, inserted } = gap;
     const fills = around.owner !== undefined && inserted.length > 0 &&
@@ -235,7 +263,9 @@ export class DefinitionComparer {
     const sow = (seed: Seed, asleep: boolean) =>
       this.#sow(fills ? { ...seed, keepsKeys: true } : seed, asleep, around);
     for (const after of inserted) {
-      if (!after.forTypes) sow(this.#seed(around, after.line, undefined, after), dormant);
+      if (after.forTypes) continue;
+      sow(this.#seed(around, after.line, undefined, after), dormant);
+      if (around.owner && isTestMethod(this.#comparison.role, after)) this.#sowSpoils(after);
     }
     const line = lineOf(gap, pairs, around.after);
     for (const before of removed) {

@@ -2,7 +2,9 @@ import { align, type Pair, walkRecorded, wholeHash } from "../align.ts";
 import * as facts from "../facts.ts";
 import type { Fact } from "../facts.ts";
 import type { Members, Recorded } from "../format/model.ts";
-import { sharedAttributesOf } from "../meaning/stores.ts";
+import { sharedAttributesOf, storesOf } from "../meaning/stores.ts";
+import { isCollected } from "../meaning/units.ts";
+import { isConftest } from "../paths.ts";
 import { enclosing, type Statement, walk } from "../python/module.ts";
 import type { Comparison } from "./comparison.ts";
 
@@ -65,14 +67,19 @@ export function stateWrittenBy(
   inserted: readonly Statement[],
   atImport: boolean,
 ): Fact[] {
-  const { module, analysis: { effects, imports } } = comparison;
+  const { module, role, analysis: { effects, imports } } = comparison;
   const written: Fact[] = [];
   walk(inserted, (statement) => {
     written.push(...effects.writesInFunction(module.path, statement));
     written.push(...comparison.loading.added(imports.target(module, statement), false));
+    if (isCollected(role) || isConftest(module.path)) {
+      const given = storesOf(statement).filter(({ target }) => target.given);
+      written.push(...given.map(({ target }) => facts.sharedValue(target.names[0]!)));
+    }
     if (!atImport) return;
     written.push(...effects.writesAtImport(module.path, statement));
     written.push(...effects.writesBeneath(module.path, statement));
+    written.push(...effects.writesOfOwnCalls(module.path, statement));
   });
   return written;
 }
@@ -98,7 +105,7 @@ function sow(
   if (written.length > 0) comparison.seeds.push({ origin, facts: written });
   const shared: Fact[] = [];
   walk(gap.inserted, (statement) => {
-    shared.push(...sharedAttributesOf(statement));
+    shared.push(...sharedAttributesOf(statement), ...effects.exposedBy(path, statement));
     if (!effects.fillsArgument(path, statement)) return;
     for (let outer = enclosing(statement); outer; outer = enclosing(outer)) {
       shared.push(facts.argumentsOf(outer.name));
