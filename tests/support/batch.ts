@@ -1,14 +1,16 @@
 import { assertEquals } from "@std/assert";
 import { meetsFailure } from "../../lib/audit/score.ts";
-import { type Case, readCases, recorded, testAlone } from "./cases.ts";
+import { assertRun, type Case, readCases, recorded, testAlone } from "./cases.ts";
 import { callLibrary, lacks, Project } from "./project.ts";
 
 type Files = Record<string, string>;
 
 const OWN = /^(shop|tests)\//;
+/** What the cases have git ignore. */
+const IGNORED = /\/local_/;
 
 /** A case's project and change, with its two folders numbered so that it meets no other case. */
-function numbered(base: Files, each: Case, number: number) {
+export function numbered(base: Files, each: Case, number: number) {
   const rename = (text: string) => text.replace(/\b(shop|tests)\b/g, `$1${number}`);
   const renamed = (files) =>
     Object.fromEntries(
@@ -34,11 +36,21 @@ async function failingIds(files: Record<string, string | null>, environment: str
   return [...stdout.matchAll(/^(?:FAILED|ERROR) (.+?)(?: - .*)?$/gm)].map(([, id]) => id);
 }
 
-/** Makes each change in turn, plans for it and takes it back, all in one process. */
+/**
+ * Makes each change in turn, plans for it and takes it back, all in one process. Asking git and
+ * reading the trace would cost more than all the rest, so they are done once.
+ */
 async function planEach(project: Project, steps: object[]) {
   const { stdout, stderr } = await callLibrary(
     project,
-    ["lib/cli/planning.ts", "lib/run/selection.ts", "lib/plan/explain.ts"],
+    [
+      "cli/policy_file",
+      "cli/trace_planning",
+      "plan/explain",
+      "plan/from_trace",
+      "run/selection",
+      "trace/observe",
+    ].map((name) => `lib/${name}.ts`),
     `const put = (path, text) => {
       if (text === null) {
         do Deno.removeSync(path);
@@ -48,10 +60,19 @@ async function planEach(project: Project, steps: object[]) {
       Deno.mkdirSync(path.replace(/[^/]*$/, ""), { recursive: true });
       Deno.writeTextFileSync(path, text);
     };
+    const policy = await lib.readPolicy(root);
+    const { tree, trace } = await lib.consultTrace(root, undefined, []);
     const plans = [];
     for (const { before, change } of ${JSON.stringify(steps)}) {
-      for (const path in change) put(path, change[path]);
-      const plan = await lib.planFromFlags(root, lib.NO_PLAN_FLAGS);
+      const now = { ...tree, files: new Map(tree.files) };
+      for (const path in change) {
+        put(path, change[path]);
+        if (change[path] === null) now.files.delete(path);
+        else if (!${IGNORED}.test(path)) now.files.set(path, "changed");
+      }
+      const advice = lib.adviceOf(await lib.observe(trace, now), false);
+      const sources = { paths: [], outputs: [] };
+      const { plan } = await lib.planWithTrace({ tree: now, trace, advice }, policy, sources);
       plans.push({ mode: plan.mode, selection: lib.selectionOf(plan), why: lib.explainMode(plan) });
       for (const path in change) put(path, before[path] ?? null);
     }
@@ -66,10 +87,13 @@ async function planEach(project: Project, steps: object[]) {
  * fails after it under plain pytest, and whether its plan runs a test or collects a file.
  */
 export async function tryTogether(base: Files, cases: Case[], environment: string) {
-  const steps = cases.map((each, number) => numbered(base, each, number));
+  const changed = cases.map((each, number) => numbered(base, each, number))
+    .flatMap(({ before, change }) => [before, change]);
+  // Changes to the very same files share one recorded copy of them.
+  const projects = [...new Set(cases.map((each) => each.files ?? each))];
+  const steps = cases.map((each) => numbered(base, each, projects.indexOf(each.files ?? each)));
   const files = Object.assign({}, ...steps.map(({ before }) => before));
-  const changed = Object.assign({}, files, ...steps.map(({ change }) => change));
-  const failing = await failingIds(changed, environment);
+  const failing = await failingIds(Object.assign({}, ...changed), environment);
   using project = await recorded(files, environment, {}, 0);
   const plans = await planEach(project, steps);
   return steps.map(({ rename }, number) => {
@@ -93,13 +117,19 @@ function needsOwnProject({ alone, files, write }: Case): boolean {
 }
 
 /**
- * Makes a test of each case in a file, with one recording for all that can share a project.
- * CASES_ENVIRONMENT names another Python environment to try them in.
+ * Makes a test of each case in some files, with one recording for all that can share a project.
+ * Without `spares`, it checks only what breaks, and without `alone` it leaves out the other cases.
+ * CASES_ENVIRONMENT names another Python environment to try them all in.
  */
-export function testTogether(name: string, usual: string, { spares = true, on = "" } = {}): void {
+export function testTogether(
+  names: string | string[],
+  usual: string,
+  { spares = true, alone = true, on = "" } = {},
+): void {
   const environment = Deno.env.get("CASES_ENVIRONMENT") ?? usual;
-  const { base, case: all } = readCases(name);
-  const cases = all.filter(({ breaks, not_in }) =>
+  const files = [names].flat().map(readCases);
+  const base = Object.assign({}, ...files.map((file) => file.base));
+  const cases = files.flatMap((file) => file.case).filter(({ breaks, not_in }) =>
     (spares || breaks.length > 0) && !not_in?.includes(environment)
   );
   const together = cases.filter((each) => !needsOwnProject(each));
@@ -115,7 +145,36 @@ export function testTogether(name: string, usual: string, { spares = true, on = 
       if (each.full) assertEquals(mode, "FULL", why);
     });
   });
-  for (const each of cases.filter(needsOwnProject)) {
+  for (const each of alone || environment !== usual ? cases.filter(needsOwnProject) : []) {
     testAlone(base, each, environment, { spares, on });
   }
+}
+
+/** Makes a test of each case in a file that really runs `test`, on one recording where it can. */
+export function testRuns(name: string, environment: string, on: string): void {
+  const { base, case: cases } = readCases(name);
+  const together = cases.filter((each) => !needsOwnProject(each));
+  const steps = together.map((each, number) => numbered(base, each, number));
+  let project: Project | undefined;
+  addEventListener("unload", () => project?.[Symbol.dispose]());
+  together.forEach((each, number) => {
+    Deno.test({ name: each.name + on, ignore: lacks(environment) }, async () => {
+      project ??= await recorded(
+        Object.assign({}, ...steps.map(({ before }) => before)),
+        environment,
+      );
+      const { rename, before, change } = steps[number];
+      const [breaks, spares] = [each.breaks.map(rename), each.spares.map(rename)];
+      const paths = Object.keys(change);
+      const put = (files) =>
+        paths.forEach((path) =>
+          typeof files[path] === "string"
+            ? project.write({ [path]: files[path] })
+            : Deno.removeSync(project.path(path))
+        );
+      put(change);
+      await assertRun(project, { ...each, breaks, spares }).finally(() => put(before));
+    });
+  });
+  for (const each of cases.filter(needsOwnProject)) testAlone(base, each, environment, { on });
 }

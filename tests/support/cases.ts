@@ -56,36 +56,29 @@ export function applyCase(project: Project, each: Case): void {
   for (const path of each.delete ?? []) Deno.removeSync(project.path(path));
 }
 
+/** Runs `test` after a case's change, and checks what ran. */
+export async function assertRun(project: Project, each: Case, spares = true) {
+  const { code, outcomes, report, stderr } = await runChanged(project);
+  // What breaks outside any test, or stops the run before its start, has no outcome.
+  const compiles = !stderr.includes("does not compile");
+  const missed = each.breaks.filter((id) =>
+    compiles && id.includes("::") ? !/failed|error/.test(outcomes.get(id) ?? "") : code === 0
+  );
+  assertEquals(missed, [], `These must run and fail\n${stderr}`);
+  if (!spares) return;
+  assertEquals(each.spares.filter((id) => outcomes.has(id)), [], `These must not run\n${stderr}`);
+  const mode = each.full ? "FULL" : each.spares.length > 0 ? "CAUSAL" : report.mode;
+  assertEquals(report.mode, mode, stderr);
+  if (each.breaks.every((id) => id.includes("::"))) {
+    assertEquals(report.status, each.breaks.length > 0 ? "FAIL" : "PASS", stderr);
+  }
+}
+
 /** Makes a test that records, changes and runs a case in a project of its own. */
 export function testAlone(base, each: Case, environment: string, { spares = true, on = "" } = {}) {
   Deno.test({ name: each.name + on, ignore: lacks(environment) }, async () => {
     using project = await recorded({ ...base, ...each.files }, environment);
     applyCase(project, each);
-    const { code, outcomes, report, stderr } = await runChanged(project);
-    // What breaks outside any test, or stops the run before its start, has no outcome.
-    const compiles = !stderr.includes("does not compile");
-    const missed = each.breaks.filter((id) =>
-      compiles && id.includes("::") ? !/failed|error/.test(outcomes.get(id) ?? "") : code === 0
-    );
-    assertEquals(missed, [], `These must run and fail\n${stderr}`);
-    if (!spares) return;
-    assertEquals(each.spares.filter((id) => outcomes.has(id)), [], `These must not run\n${stderr}`);
-    const mode = each.full ? "FULL" : each.spares.length > 0 ? "CAUSAL" : report.mode;
-    assertEquals(report.mode, mode, stderr);
-    if (each.breaks.every((id) => id.includes("::"))) {
-      assertEquals(report.status, each.breaks.length > 0 ? "FAIL" : "PASS", stderr);
-    }
+    await assertRun(project, each, spares);
   });
-}
-
-/** Makes a test of each case in a file. Where lines are not followed, more may run. */
-export function testCases(
-  name: string,
-  environment: string,
-  { spares = true, on = "" } = {},
-): void {
-  const { base, case: cases } = readCases(name);
-  for (const each of cases.filter(({ breaks }) => spares || breaks.length > 0)) {
-    testAlone(base, each, environment, { spares, on });
-  }
 }

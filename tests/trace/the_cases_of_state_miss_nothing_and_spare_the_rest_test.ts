@@ -1,3 +1,0 @@
-import { testTogether } from "../support/batch.ts";
-
-testTogether("state", "lean");

@@ -1,3 +1,0 @@
-import { testCases } from "../support/cases.ts";
-
-testCases("core", "pytest8", { spares: false, on: ", on Python 3.11" });
