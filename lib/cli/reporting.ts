@@ -43,7 +43,8 @@ export const EXIT_BY_STATUS: Readonly<Record<Status, ExitCode>> = {
   TIMEOUT: EXIT.timeout,
 };
 
-function reportPath({ root, flags }: ReportInvocation): string {
+/** Where the report goes. `-` is standard output. */
+export function reportPath({ root, flags }: ReportInvocation): string {
   return flags.report ?? (Deno.stdout.isTerminal() ? join(root, DEFAULT_REPORT) : "-");
 }
 

@@ -12,7 +12,7 @@ import type { Flags, FlagValues } from "./command.ts";
 import { DURATION_FLAGS, readDurations } from "./durations.ts";
 import { withInterrupt } from "./interrupt.ts";
 import { PYTEST_FLAGS, pytestCommand } from "./pytest_flag.ts";
-import { checkReportFlags, REPORT_FLAGS, writeReport } from "./reporting.ts";
+import { checkReportFlags, REPORT_FLAGS, reportPath, writeReport } from "./reporting.ts";
 import { jobProgress, OutputEcho } from "./run_display.ts";
 
 const MAX_JOBS = 256;
@@ -43,9 +43,10 @@ export interface RunInvocation {
   readonly passthrough: readonly string[];
 }
 
-/** The files that the run flags name, which are not changes. */
-export function runOutputs(flags: RunInvocation["flags"]): (string | undefined)[] {
-  return [flags.report, flags.junit, flags.summary, ...flags.durations];
+/** The files that the run flags name, and the default report, which are not changes. */
+export function runOutputs(invocation: Omit<RunInvocation, "passthrough">): (string | undefined)[] {
+  const { flags } = invocation;
+  return [reportPath(invocation), flags.junit, flags.summary, ...flags.durations];
 }
 
 function isInteractive({ passthrough }: RunInvocation): boolean {
@@ -131,7 +132,7 @@ export async function runFromFlags(
       ...jobs > 1 && { onEvent: jobProgress() },
       ...options,
       args: [...launch.args, ...options.args ?? []],
-      outputs: [...runOutputs(flags), ...options.outputs ?? []],
+      outputs: [...runOutputs(invocation), ...options.outputs ?? []],
     }), launch.interactive);
   echo.end();
   return run;

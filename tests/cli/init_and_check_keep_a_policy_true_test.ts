@@ -1,7 +1,7 @@
 import { assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { uncoveredFiles } from "../../lib/policy/findings.ts";
 import { parsePolicy } from "../../mod.ts";
-import { Project, rule } from "../support/project.ts";
+import { cliArguments, Project, rule } from "../support/project.ts";
 
 const POLICY = ".tevprober/repository.json";
 const FILES = {
@@ -107,4 +107,14 @@ Deno.test("in a subfolder, init accounts for the files above, and a hint's rule 
   assertEquals(suggested.include, ["../web/", "[[]draft].txt"]);
   const amended = await parsePolicy(JSON.stringify({ ...policy, rules: [suggested] }));
   assertEquals(uncoveredFiles(amended, ["../web/app.js", "[draft].txt", "d.txt"]), ["d.txt"]);
+});
+
+Deno.test("the report that a terminal gets by default is no change, even if it was committed", async () => {
+  using project = new Project({ "probe-report.json": "old", "README.md": "" });
+  project.writePolicy({ rules: [rule("docs", ["README.md"], [])] });
+  await project.commit();
+  project.write({ "probe-report.json": "newer", "README.md": "new" });
+  const onTerminal = ["-c", "import pty, sys; pty.spawn(sys.argv[1:])", Deno.execPath()];
+  await project.exec("python", [...onTerminal, ...cliArguments(["test"])]);
+  assertEquals(project.readJson("probe-report.json").mode, "CAUSAL");
 });

@@ -31,6 +31,7 @@ export default defineCommand({
     say(
       `Wrote ${DEFAULT_POLICY_PATH}, with ${plural(policy.rules.length, "rule")} and ${patterns}`,
     );
+    say("Commit it, and have git ignore /probe-*.json, where plans and reports go");
     say(
       "Run `tevprober test`: the first time it records, and then it runs what your changes reach",
     );

@@ -47,7 +47,7 @@ async function planRecording(
   // Without a trace rule, an empty change set is HOLD.
   const whole = traced ? { full } : { full: true, "changed-path": ["."] };
   const { trace, seed } = flags;
-  const options = { policyFile, outputs: runOutputs(flags), recording: true };
+  const options = { policyFile, outputs: runOutputs({ root, flags }), recording: true };
   return await planFor(root, { ...NO_PLAN_FLAGS, trace, seed, ...whole }, options);
 }
 
@@ -73,7 +73,7 @@ export default defineCommand({
     await checkRunFlags(invocation, [file, flags.plan, flags.manifest]);
     await checkWritable(file);
     checkTraceTarget(file);
-    const outputs = [...runOutputs(flags), flags.plan, flags.manifest];
+    const outputs = [...runOutputs(invocation), flags.plan, flags.manifest];
     const attempt = async (full: boolean) => {
       const { plan, tree, trace } = await planRecording(root, flags, full);
       const selection = await shardFromFlags(plan, flags);

@@ -41,7 +41,7 @@ export default defineCommand({
     const { root, flags, passthrough } = invocation;
     const file = traceFile(root, flags.trace);
     await checkRunFlags(invocation, [flags.output, file]);
-    const outputs = [flags.output, ...runOutputs(flags)];
+    const outputs = [flags.output, ...runOutputs(invocation)];
     const onTraced = (settings: RunnerSettings) => standBy(invocation, settings, true);
     const prepare = async (chosen: typeof flags) => {
       const planned = await planFor(root, chosen, { outputs, defaultBranch: true, onTraced });
