@@ -8,6 +8,7 @@ import { defineCommand, type Flags, type FlagValues } from "../../lib/cli/comman
 import { ProberError } from "../../lib/document/error.ts";
 import { hashDocument } from "../../lib/document/seal.ts";
 import { printTable, REPOSITORY, type Row } from "./measure.ts";
+import { timeAged, timeCommits } from "./selection/commits.ts";
 import { planningRows, recordingRows } from "./selection/costs.ts";
 import { generatedProject } from "./selection/generated.ts";
 import { printMisses, scoreFaults } from "./selection/misses.ts";
@@ -16,7 +17,7 @@ import { locate, type Prepared, PROJECTS } from "./selection/projects.ts";
 import { kept, save } from "./selection/shell.ts";
 import { TOOLS } from "./selection/tools.ts";
 import { findTruth, retime } from "./selection/truth.ts";
-import { printWall, timeCommits, timeFaults } from "./selection/wall.ts";
+import { printWall, timeFaults } from "./selection/wall.ts";
 
 const count = (help: string) => ({ value: "N", number: { min: 0, whole: true }, help }) as const;
 
@@ -26,14 +27,20 @@ const FLAGS = {
   "held-out": { help: "Add the held-out project. Leave it out while tuning" },
   label: { value: "NAME", help: "Names the results, to resume them (default: a hash of lib/)" },
   seed: count("Chooses faults and samples (default: 1)"),
-  sample: count("truth: breaking faults; wall: faults (8); commits: recordings (3); per project"),
+  sample: count(
+    "Per project: breaking faults (truth), faults (wall, 8), commits (12) or recordings (aged, 3)",
+  ),
   record: { help: "misses, plan: record again, as after a change to the recorder" },
   fault: { value: "ID", repeats: true, help: "misses: only this fault" },
   widest: count("misses: how many needless selections to list (default: 20)"),
-  tool: { value: "NAME", repeats: true, help: `wall, commits: only these of ${TOOLS.join(", ")}` },
-  clone: { value: "NAME=PATH", repeats: true, help: "commits: a local clone of a project" },
-  ages: { value: "LIST", help: "commits: how old the recording is (default: 1,10,60)" },
-  depth: count("commits: how many commits to choose the recordings from (default: 60)"),
+  tool: {
+    value: "NAME",
+    repeats: true,
+    help: `wall, commits, aged: only these of ${TOOLS.join(", ")}`,
+  },
+  clone: { value: "NAME=PATH", repeats: true, help: "commits, aged: a local clone of a project" },
+  ages: { value: "LIST", help: "aged: how old the recording is (default: 10,60)" },
+  depth: count("aged: how many commits to choose the recordings from (default: 60)"),
   runs: count("record, plan, large: runs of each whole suite or collection (default: 1)"),
   tests: count("large: tests in the generated project (default: 100000)"),
   modules: count("large: modules in the generated project (default: 5000)"),
@@ -67,6 +74,16 @@ function wallOptions({ flags, results, seed }: Context, sample: number) {
   const isAlways = (tool: string) => named.length === 0 || ["plain", "tevprober"].includes(tool);
   const tools = TOOLS.filter((tool) => isAlways(tool) || named.includes(tool));
   return { results, seed, tools, sample: flags.sample ?? sample };
+}
+
+function clonesOf({ flags, bench }: Context): Map<Prepared, string> {
+  if (flags.clone.length === 0) {
+    throw new ProberError("input", "No commits to time", "Write --clone NAME=PATH");
+  }
+  return new Map(flags.clone.map((pair) => {
+    const [, name = pair, path = "."] = /^(.*?)=(.*)$/.exec(pair) ?? [];
+    return [locate(bench, known(PROJECTS, (each) => each.name, name)), resolve(path)];
+  }));
 }
 
 async function printCosts(
@@ -127,20 +144,28 @@ const PARTS: Record<string, { does: string; run(context: Context): Promise<unkno
     },
   },
   commits: {
-    does: "The same for real commits of local clones",
+    does: "The same for the last commits of local clones, each with its parent recorded",
     async run(context) {
-      const { clone, ages: list = "1,10,60", depth = 60 } = context.flags;
-      const [options, ages] = [wallOptions(context, 3), list.split(",").map(Number)];
-      const clones = new Map(clone.map((pair) => {
-        const [, name = pair, path = "."] = /^(.*?)=(.*)$/.exec(pair) ?? [];
-        return [locate(context.bench, known(PROJECTS, (each) => each.name, name)), resolve(path)];
-      }));
-      if (clones.size === 0 || !ages.every((age) => Number.isInteger(age) && age > 0)) {
-        throw new ProberError("input", "No commits to time", "Write --clone NAME=PATH --ages 1,10");
+      const [options, clones] = [wallOptions(context, 12), clonesOf(context)];
+      const timed = await forEach(
+        [...clones.keys()],
+        (each) => timeCommits(each, clones.get(each)!, options),
+      );
+      printWall("Real commits", timed, options.tools);
+    },
+  },
+  aged: {
+    does: "The same with recordings that are some commits old",
+    async run(context) {
+      const { ages: list = "10,60", depth = 60 } = context.flags;
+      const [options, clones] = [wallOptions(context, 3), clonesOf(context)];
+      const ages = list.split(",").map(Number);
+      if (!ages.every((age) => Number.isInteger(age) && age > 0)) {
+        throw new ProberError("input", `Cannot use "${list}" for --ages`, "Write --ages 10,60");
       }
       const bases = await forEach(
         [...clones.keys()],
-        (project) => timeCommits(project, clones.get(project)!, options, { ages, depth }),
+        (project) => timeAged(project, clones.get(project)!, options, { ages, depth }),
       );
       for (const age of ages) {
         const timed = [...bases].map(([project, all]) =>

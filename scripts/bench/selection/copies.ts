@@ -21,6 +21,13 @@ export async function freshCopy(
   remove(copy);
   await git(project.folder, "clone", "--shared", origin, copy);
   ignoreOutputs(copy);
+  // A clone leaves out the same tests as the source distribution.
+  if (project.deselected && origin !== project.source) {
+    Deno.copyFileSync(join(project.source, "pytest.ini"), join(copy, "pytest.ini"));
+    Deno.writeTextFileSync(join(copy, ".git", "info", "exclude"), "/pytest.ini\n", {
+      append: true,
+    });
+  }
   return copy;
 }
 

@@ -52,10 +52,16 @@ export function pytest(
 }
 
 /** Makes testmon record a copy's whole suite, and keeps its data for {@link verdictOf}. */
-export async function recordTestmon(project: Prepared, copy: string): Promise<Ended> {
-  for (const name of TESTMON_FILES) remove(join(copy, name));
+export function recordTestmon(project: Prepared, copy: string): Promise<Ended> {
+  for (const name of TESTMON_FILES) remove(`${copy}.kept${name}`);
+  return advanceTestmon(project, copy);
+}
+
+/** Brings the data that is kept for testmon up to what is in the copy now. */
+export async function advanceTestmon(project: Prepared, copy: string): Promise<Ended> {
+  copyTestmonData(`${copy}.kept`, `${copy}/`);
   const program = pytest(project, copy, ["--testmon", "--testmon-forceselect"], "testmon");
-  const ended = await succeed(program, [0, 1]);
+  const ended = await succeed(program, [0, 1, 5]);
   copyTestmonData(`${copy}/`, `${copy}.kept`);
   return ended;
 }

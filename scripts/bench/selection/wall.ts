@@ -7,17 +7,15 @@ import {
   type Durations,
   type Failures,
   isRed,
-  newFailures,
   sharedFailures,
   shareOf,
 } from "../../../lib/audit/score.ts";
-import { EVERYTHING, runSuite } from "../../../lib/audit/suite.ts";
 import { selectedShare } from "../../../lib/audit/totals.ts";
 import { plural } from "../../../lib/document/text.ts";
 import { median } from "../measure.ts";
-import { adopt, freshCopy, record, suiteIn, traceIn } from "./copies.ts";
+import { adopt, freshCopy, record } from "./copies.ts";
 import type { Prepared } from "./projects.ts";
-import { attempt, git, kept } from "./shell.ts";
+import { attempt, kept } from "./shell.ts";
 import { grouped, mean, percent, printSection } from "./tables.ts";
 import { recordTestmon, type Tool, TOOLS, type Verdict, verdictOf } from "./tools.ts";
 import { knownBaseline, knownFaults } from "./truth.ts";
@@ -48,7 +46,8 @@ export interface Timed {
   readonly timings: Partial<Record<Tool, Timing>>;
 }
 
-function timed(
+/** What each tool made of one change, given what the change broke. */
+export function timed(
   change: string,
   verdicts: Map<Tool, Verdict>,
   truth: Failures,
@@ -70,22 +69,24 @@ function timed(
 }
 
 /** The tools in an order that moves on with each change, so that none always goes first. */
-function inTurn(tools: readonly Tool[], turn: number): Tool[] {
+export function inTurn(tools: readonly Tool[], turn: number): Tool[] {
   return tools.map((_, at) => tools[(at + turn) % tools.length]!);
 }
 
 /** Records with each tool that needs it, which also compiles every file. */
-async function recordAll(project: Prepared, copy: string, tools: readonly Tool[]) {
+export async function recordAll(project: Prepared, copy: string, tools: readonly Tool[]) {
   if (tools.some((tool) => tool.startsWith("testmon"))) await recordTestmon(project, copy);
   await adopt(project, copy);
   await record(project, copy);
 }
 
-function limitFor(project: Prepared): number {
+/** How long a tool may take before it counts as hung. */
+export function limitFor(project: Prepared): number {
   return 20_000 + 6 * knownBaseline(project)!.wallMs;
 }
 
-function sampleOf<Item>(items: readonly Item[], count: number, random: Random): Item[] {
+/** Some of the items, as the seed chooses. */
+export function sampleOf<Item>(items: readonly Item[], count: number, random: Random): Item[] {
   const left = [...items];
   return Array.from({ length: Math.min(count, items.length) }, () => random.take(left)!);
 }
@@ -116,70 +117,6 @@ export async function timeFaults(project: Prepared, options: WallOptions): Promi
     );
   }
   return results;
-}
-
-/** Records at `commits[0]`, and times the commits that are `ages` later. */
-async function timeFromBase(
-  project: Prepared,
-  clone: string,
-  commits: readonly string[],
-  ages: readonly number[],
-  tools: readonly Tool[],
-): Promise<Record<number, Timed>> {
-  const copy = await freshCopy(project, "history", clone);
-  const checkOut = (age: number) => git(copy, "checkout", "--force", "--detach", commits[age]!);
-  const limitMs = limitFor(project);
-  await checkOut(0);
-  const before = await verdictOf("plain", project, copy, { limitMs });
-  if (before.failures.session || before.ran.length === 0) {
-    console.error(`Skipped ${project.name} ${commits[0]}: its suite does not run here`);
-    return {};
-  }
-  await recordAll(project, copy, tools);
-  const trace = Deno.readFileSync(traceIn(copy));
-  const results: Record<number, Timed> = {};
-  for (const [turn, age] of ages.entries()) {
-    // This run gives the truth and the durations, and compiles what changed before the commit.
-    await checkOut(age);
-    const whole = await runSuite(suiteIn(project, copy), EVERYTHING);
-    const verdicts = new Map<Tool, Verdict>();
-    for (const tool of inTurn(tools, turn)) {
-      await checkOut(age - 1);
-      await checkOut(age);
-      Deno.writeFileSync(traceIn(copy), trace);
-      verdicts.set(
-        tool,
-        await verdictOf(tool, project, copy, { base: commits[age - 1]!, limitMs }),
-      );
-    }
-    const truth = newFailures(whole.failures, before.failures);
-    results[age] = timed(commits[age]!, verdicts, truth, whole.durations);
-    console.error(`Timed ${project.name} ${commits[age]}, ${age} after its recording`);
-  }
-  return results;
-}
-
-/** Times real commits of a clone, for each age of the recording. Bases come from the last `depth`. */
-export async function timeCommits(
-  project: Prepared,
-  clone: string,
-  { results, tools, sample, seed }: WallOptions,
-  { ages, depth }: { ages: readonly number[]; depth: number },
-): Promise<Record<number, Timed>[]> {
-  const oldest = Math.max(...ages);
-  const log = ["rev-list", "--first-parent", "--reverse", `--max-count=${depth + oldest}`, "HEAD"];
-  const commits = (await git(clone, ...log)).split("\n");
-  const starts = [...commits.keys()].filter((start) => start + oldest < commits.length);
-  if (starts.length === 0) throw new Error(`${clone} has no more than ${oldest} commits`);
-  const found = [];
-  for (const start of sampleOf(starts, sample, new Random(seed, project.name))) {
-    const name = `${commits[start]}-${ages.join("-")}.json`;
-    const file = join(results, "commits", project.name, tools.join("+"), name);
-    found.push(
-      await kept(file, () => timeFromBase(project, clone, commits.slice(start), ages, tools)),
-    );
-  }
-  return found;
 }
 
 function toolRow(name: string, tool: Tool, changes: readonly Timed[]): (string | number)[] {
