@@ -53,7 +53,7 @@ def test_docs(): assert open("docs/prices.md").read() == "30\\n"
     const { stderr } = await after(["shop.py", "30", "31"], ["test"]);
     assertMatch(
       stderr,
-      /Spared 3 of 4 tests.*\n.*until `tevprober record`.* pays off after \d+ run/,
+      /Spared [23] of 4 tests.*\n.*until `tevprober record`.* pays off after \d+ run/,
     );
   });
 

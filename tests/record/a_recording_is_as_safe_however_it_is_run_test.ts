@@ -1,7 +1,15 @@
 import { assertEquals, assertStringIncludes } from "@std/assert";
 import { runChanged, TRACE_RULE } from "../support/cases.ts";
 import { lacks, Project } from "../support/project.ts";
-import { BASE, call, distribution, install, planOf, reachOf } from "./support.ts";
+import {
+  BASE,
+  call,
+  distribution,
+  FOLLOWS_ONLY_FUNCTIONS,
+  install,
+  planOf,
+  reachOf,
+} from "./support.ts";
 
 const users = (file) =>
   `import keeper\nfrom shop import rates\n` +
@@ -58,7 +66,7 @@ for (
   });
 }
 
-Deno.test("in jobs, and hermetic", async () => {
+Deno.test("in jobs, and hermetic", { ignore: FOLLOWS_ONLY_FUNCTIONS }, async () => {
   using project = await shop("lean", {}, { hermetic: true });
   const { stderr } = await call(project, ["record", "--jobs", "2"]);
   assertStringIncludes(stderr, "[job 2 of 2]");
@@ -69,7 +77,7 @@ Deno.test("in jobs, and hermetic", async () => {
 
 Deno.test(
   "under xdist, whose workers each do the work once",
-  { ignore: lacks("plugins") },
+  { ignore: lacks("plugins") || FOLLOWS_ONLY_FUNCTIONS },
   async () => {
     const conftest = `import os
 def pytest_runtest_call(item):
@@ -87,7 +95,7 @@ def pytest_runtest_call(item):
 
 Deno.test(
   "beside coverage, reruns and a shuffle with no seed",
-  { ignore: lacks("plugins") },
+  { ignore: lacks("plugins") || FOLLOWS_ONLY_FUNCTIONS },
   async () => {
     using project = await shop("plugins", {
       "pytest.ini":
@@ -111,7 +119,7 @@ def test_flaky():
   },
 );
 
-Deno.test("in shards", async (t) => {
+Deno.test("in shards", { ignore: FOLLOWS_ONLY_FUNCTIONS }, async (t) => {
   using project = await shop("lean", {
     "shop/__init__.py": "OPEN = False\n",
     "tests/test_shut.py": `import pytest, shop

@@ -1,7 +1,15 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { recorded, runChanged, TRACE_RULE } from "../support/cases.ts";
 import { cliArguments, Project, rule } from "../support/project.ts";
-import { BASE, call, namesIn, planOf, reachOf, whileEdited } from "./support.ts";
+import {
+  BASE,
+  call,
+  FOLLOWS_ONLY_FUNCTIONS,
+  namesIn,
+  planOf,
+  reachOf,
+  whileEdited,
+} from "./support.ts";
 
 const TRACE = ".tevprober/default.trace";
 const SECRET = "zq8v1xk4m7w2hd93";
@@ -37,7 +45,7 @@ def test_slow(): assert cost(20) == 30
 
 const HEAVY = ["shop/ship.py", "30", "31"];
 
-Deno.test("a trace", async (t) => {
+Deno.test("a trace", { ignore: FOLLOWS_ONLY_FUNCTIONS }, async (t) => {
   const rules = [TRACE_RULE, rule("docs", ["*.md"], [])];
   using project = await recorded(FILES, "lean", { rules });
   const bytes = Deno.readFileSync(project.path(TRACE));

@@ -1,7 +1,7 @@
 import { assertEquals } from "@std/assert";
 import { readTrace } from "../../lib/cli/trace_file.ts";
 import { recorded } from "../support/cases.ts";
-import { BASE, call, namesIn, planOf, reachOf } from "./support.ts";
+import { BASE, call, FOLLOWS_ONLY_FUNCTIONS, namesIn, planOf, reachOf } from "./support.ts";
 
 const FILES = {
   ...BASE,
@@ -42,7 +42,7 @@ def test_heavy(): assert cost(20) > 5
 `,
 };
 
-Deno.test("recording again", async (t) => {
+Deno.test("recording again", { ignore: FOLLOWS_ONLY_FUNCTIONS }, async (t) => {
   using project = await recorded(FILES);
   project.env.PYTHONDONTWRITEBYTECODE = "1";
   const recordAgain = async (code = 0) =>

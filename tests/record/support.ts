@@ -1,6 +1,6 @@
 import { assertEquals } from "@std/assert";
 import { applyCase } from "../support/cases.ts";
-import type { Project } from "../support/project.ts";
+import { isOlderThan, type Project } from "../support/project.ts";
 
 export const BASE = {
   "pytest.ini": "[pytest]\npythonpath = .\n",
@@ -55,3 +55,6 @@ export function distribution(name: string, version: string): Record<string, stri
   const text = `Metadata-Version: 2.1\nName: ${name}\nVersion: ${version}\n`;
   return { [`${name}-${version}.dist-info/METADATA`]: text };
 }
+
+/** Whether setup had only a Python before 3.12, on which a test of exact selections cannot hold. */
+export const FOLLOWS_ONLY_FUNCTIONS = isOlderThan("lean", 12);
