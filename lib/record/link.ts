@@ -6,7 +6,7 @@ import { fingerprint } from "../trace/hash.ts";
 import type { Analysis } from "../trace/meaning/analysis.ts";
 import { FOR_EFFECTS } from "../trace/meaning/imports.ts";
 import { storesOf } from "../trace/meaning/stores.ts";
-import { isCollected, likelyEffects, linkOf, unitWrites } from "../trace/meaning/units.ts";
+import { isCollected, isInTry, likelyEffects, linkOf, unitWrites } from "../trace/meaning/units.ts";
 import { baseOf, isConftest } from "../trace/paths.ts";
 import { enclosing, type Module, type Statement, walk } from "../trace/python/module.ts";
 import type { Atom, Ledger, Located } from "./ledger.ts";
@@ -102,15 +102,21 @@ export class Linker {
   }
 
   /** What an import takes that was not seen to load its module: a lazy one does so on first use. */
-  #deferredBy(path: string, { imported }: Statement, target: string): Fact[] {
-    const loaded = entryOf(
-      this.#loaded,
-      path,
-      () => new Set(this.#ledger.context("import", path).atoms),
-    );
-    if (!imported!.lazy && loaded.has(this.#ledger.fact(facts.loads(target)))) return [];
-    const { name = "" } = imported!;
-    return [facts.loads(target), facts.anyName(target), facts.name(target, name)];
+  #deferredBy(path: string, statement: Statement, target: string): Fact[] {
+    const { name = "", lazy } = statement.imported!;
+    const loader = this.#ledger.context("import", path);
+    const loads = this.#ledger.fact(facts.loads(target));
+    if (!lazy && entryOf(this.#loaded, path, () => new Set(loader.atoms)).has(loads)) return [];
+    const isSubmodule = baseOf(target.replace(/(\/__init__)?\.py$/, "")) === name;
+    if (lazy || !isSubmodule || isInTry(statement)) {
+      return [
+        facts.loads(target),
+        ...isSubmodule || !name ? [] : [facts.anyName(target), facts.name(target, name)],
+      ];
+    }
+    // A submodule that is loaded already is only taken from its package.
+    loader.add([loads]);
+    return [];
   }
 
   #unit(path: string, role: Role, statement: Statement): void {

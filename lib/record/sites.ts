@@ -132,6 +132,16 @@ function isMemo(statement: Statement, store: Store): boolean {
   return conditions.get(owner)!.has(name);
 }
 
+function givesResult(definition: Statement): boolean {
+  let found = false;
+  walk(definition.body, ({ type, uses, values, name }) => {
+    found ||= type === "return_statement" &&
+      values.length + uses.calls.length + uses.attributes.length > 0;
+    return !name;
+  });
+  return found;
+}
+
 /** Decides which calls count as work whose result is kept, and what keeps it. */
 export class StoreFinder {
   readonly #effects: Effects;
@@ -204,7 +214,11 @@ export class StoreFinder {
         const name = stateName(store);
         // A method with such a name that takes a local, as a parser's for CACHE does, wraps nothing.
         const isLocal = store.target.root === "local";
-        const memo = isMemo(statement, store) || !isLocal && tested.has(name);
+        const memo = isLocal
+          ? isCache(name) ||
+            store.target.names[0] === "self" && isMemo(statement, store) &&
+              givesResult(enclosing(statement)!)
+          : isMemo(statement, store) || tested.has(name);
         const budget = !memo ? 0 : isLocal && !isCache(name) ? OBJECT_CALLS : SHARED_CALLS;
         for (const at of [triggerOf(statement, name).trigger, statement]) {
           open(enclosing(statement)!, at, budget);

@@ -43,6 +43,8 @@ const PROCESS_CALLS = pattern(
 const HARMLESS_CALLS = pattern(
   "builtins\\.\\w+ pytest\\.\\w+ atexit\\.register warnings\\.warn functools\\.\\w+ abc\\.\\w+ " +
     "(heapq|bisect|operator|re|time|typing|json|importlib)\\.\\w+ random\\.shuffle " +
+    "(datetime|math|uuid|ast|base64|binascii|ipaddress|struct|unicodedata|fractions|os\\.path)\\.[\\w.]+ " +
+    "decimal\\.Decimal codecs\\.(lookup|decode|encode) os\\.(stat|makedirs|mkdir) " +
     "sys\\.(exit|std\\w+\\.\\w+) unittest\\.main object\\.\\w+ builtins\\.\\w+\\.\\w+",
 );
 

@@ -91,6 +91,7 @@ def enter_module(frame: FrameType, path: str) -> None:
     names.watch(module, path)
     log.note("name", path, "__spec__")
     if names.is_watched(module):
+        survivors.share()
         importing.append((frame, path, log.begin("module", path, name, _active_threads() > 1)))
     else:
         # A script, or a module that only its loader holds: all of it is the work of its caller.
@@ -106,7 +107,7 @@ def leave_module(frame: FrameType) -> None:
             if not names.is_watched(_module_run_by(frame)):
                 log.number_of("unwatched", path)
             importing.remove(entry)
-            survivors.share()
+            survivors.share(memos=False)
             log.end(scope)
             log.restart()
             return

@@ -33,9 +33,20 @@ def _sweep() -> None:
     _pending[:] = [entry for entry in _pending if entry[0]() is not None]
 
 
-def share() -> None:
-    """All that exists now may be given to any later test."""
+def _log_lasting(sure: bool, memos: bool = True) -> None:
+    _sweep()
+    new = set(map(log.identity, gc.get_objects())) if sure and _pending else ()
+    for reference, position, attribute, memo in _pending:
+        # What was made here reaches others only as a result, unless they look it up first.
+        if (memo and memos) or log.identity(reference()) not in new:
+            log.define("lasted", position, attribute, sure)
+    _pending.clear()
+
+
+def share(memos: bool = True) -> None:
+    """Any later test may be given what exists. An import answers for the memos that it filled."""
     if log.SETTINGS["second"]:
+        _log_lasting(True, memos)
         gc.freeze()
 
 
@@ -44,16 +55,9 @@ def report(last: bool = False) -> None:
     second = log.SETTINGS["second"]
     if second or (last and _pending):
         gc.collect()
-    _sweep()
-    new = set(map(log.identity, gc.get_objects())) if second and _pending else ()
-    for reference, position, attribute, memo in _pending:
-        # What a test made and left behind matters to another only if that looks it up first.
-        if memo or log.identity(reference()) not in new:
-            log.define("lasted", position, attribute, second)
-    _pending.clear()
-    share()
-    if last and second:
-        gc.unfreeze()
+    _log_lasting(second)
+    if second:
+        gc.unfreeze() if last else gc.freeze()
 
 
 def end_test() -> None:
