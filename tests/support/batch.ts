@@ -5,6 +5,14 @@ import { callLibrary, lacks, Project } from "./project.ts";
 
 type Files = Record<string, string>;
 
+/** The files of cases that are recorded together. Few recordings are cheap, but a huge one is not. */
+export const BATCHES = [
+  ["core", "classes", "narrowings"],
+  ["files", "functions", "habits", "registries"],
+  ["imports", "sharing"],
+  ["pytest", "state"],
+];
+
 const OWN = /^(shop|tests)\//;
 /** What the cases have git ignore. */
 const IGNORED = /\/local_/;
@@ -133,10 +141,13 @@ export function testTogether(
     (spares || breaks.length > 0) && !not_in?.includes(environment)
   );
   const together = cases.filter((each) => !needsOwnProject(each));
+  // Rewriting assertions, and the tests that are there only to be spared, are half of the cost.
+  const shared = { ...base, "pytest.ini": `${base["pytest.ini"]}addopts = --assert=plain\n` };
+  if (!spares) delete shared["tests/test_other.py"];
   let results;
   together.forEach((each, number) => {
     Deno.test({ name: each.name + on, ignore: lacks(environment) }, async () => {
-      results ??= tryTogether(base, together, environment);
+      results ??= tryTogether(shared, together, environment);
       const { mode, why, failed, runs } = (await results)[number];
       assertEquals(each.breaks.filter((id) => !failed.includes(id)), [], "These must fail");
       assertEquals(failed.filter((id) => !runs(id)), [], `These must run\n${why}`);

@@ -227,8 +227,12 @@ export class Names {
   }
 
   #definition(path: string, definition: Statement, own: Meaning): Meaning {
-    const bases = this.#wrappers(path, definition).filter(({ call }) => call.use === "base");
-    const summary = this.#summarise(path, definition, either(bases.map(({ meaning }) => meaning)));
+    const bases = this.#wrappers(path, definition).filter(({ call }) => call.use === "base")
+      // Whatever is given as a metaclass is called for each class, though it may not look like one.
+      .map(({ meaning, call }) =>
+        call.asMetaclass && !meaning.meta ? { ...meaning, derives: meaning.calls ?? [] } : meaning
+      );
+    const summary = this.#summarise(path, definition, either(bases));
     // A cache hands out the same object each time, which nothing but its own name holds.
     const returns = cacheDecorator(definition) ? [...own.holds] : [];
     walk(definition.kind === "def" ? definition.body : [], ({ values, type }) => {
