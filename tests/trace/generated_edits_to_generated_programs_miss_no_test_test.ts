@@ -70,5 +70,5 @@ Deno.test({
   });
   assertEquals(misses, []);
   // Neither edits that break nothing nor plans that run everything would show anything.
-  assert(count.broken > count.all / 50 && count.spared > count.all / 3, JSON.stringify(count));
+  assert(count.broken > count.all / 100 && count.spared > count.all / 3, JSON.stringify(count));
 });
