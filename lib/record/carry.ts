@@ -4,6 +4,7 @@ import { align } from "../trace/align.ts";
 import * as facts from "../trace/facts.ts";
 import type { Members, Recorded, Trace } from "../trace/format/model.ts";
 import type { Analysis } from "../trace/meaning/analysis.ts";
+import { FOR_EFFECTS } from "../trace/meaning/imports.ts";
 import { foldersAbove, isConftest } from "../trace/paths.ts";
 import { type Statement, walk } from "../trace/python/module.ts";
 import type { Sources } from "../trace/sources.ts";
@@ -51,6 +52,10 @@ export function carry(
         if (!imported.has(path)) walk([now], (each) => each.atImport && ledger.executed.add(each));
         continue;
       }
+      // A Python that cannot follow lines takes every branch to have run, so only the target tells.
+      const isSkipped = now.atImport && now.parent && imported.has(path) &&
+        old.imports !== "" && old.imports !== FOR_EFFECTS && !imported.has(old.imports);
+      if (isSkipped) ledger.unit(path, now).write([facts.UNLOADED]);
       if (!superseded.has(old.context)) {
         if (old.context >= 0) drafts[old.context] = ledger.unit(path, now);
         if (now.atImport && !old.dormant) {

@@ -1,6 +1,7 @@
 import { assertEquals } from "@std/assert";
 import { readTrace } from "../../lib/cli/trace_file.ts";
 import { recorded } from "../support/cases.ts";
+import { lacks } from "../support/project.ts";
 import { BASE, call, FOLLOWS_ONLY_FUNCTIONS, namesIn, planOf, reachOf } from "./support.ts";
 
 const FILES = {
@@ -118,13 +119,17 @@ Deno.test("recording again", { ignore: FOLLOWS_ONLY_FUNCTIONS }, async (t) => {
   });
 });
 
-Deno.test("a module that has fallen out of use counts as one that is not imported", async () => {
-  using project = await recorded({
-    ...BASE,
-    "shop/formats.py": "KNOWN = {}\n",
-    "shop/csv.py": 'from shop.formats import KNOWN\nKNOWN["csv"] = 1\n',
-    "shop/xml.py": 'from shop.formats import KNOWN\nKNOWN["xml"] = 1\n',
-    "shop/start.py": `import importlib
+for (const environment of ["lean", "pytest8"]) {
+  Deno.test(
+    `a module that has fallen out of use counts as one that is not imported, in ${environment}`,
+    { ignore: lacks(environment) },
+    async () => {
+      using project = await recorded({
+        ...BASE,
+        "shop/formats.py": "KNOWN = {}\n",
+        "shop/csv.py": 'from shop.formats import KNOWN\nKNOWN["csv"] = 1\n',
+        "shop/xml.py": 'from shop.formats import KNOWN\nKNOWN["xml"] = 1\n',
+        "shop/start.py": `import importlib
 CSV = True
 if CSV:
     import shop.csv
@@ -132,16 +137,18 @@ NAMES = ["shop.xml"]
 for name in NAMES:
     importlib.import_module(name)
 `,
-    "tests/conftest.py": "import shop.start\n",
-    "tests/test_other.py": "def test_other(): pass\n",
-    "tests/test_known.py": `from shop.formats import KNOWN
+        "tests/conftest.py": "import shop.start\n",
+        "tests/test_other.py": "def test_other(): pass\n",
+        "tests/test_known.py": `from shop.formats import KNOWN
 def test_known(): assert len(KNOWN) != 1
 `,
-  });
-  project.env.PYTHONDONTWRITEBYTECODE = "1";
-  project.edit("shop/start.py", "True", "False");
-  project.edit("shop/start.py", '["shop.xml"]', "[]");
-  await call(project, ["record"]);
-  assertEquals(await reachOf(project, "shop/start.py", "False", "True"), ["test_known"]);
-  assertEquals(await reachOf(project, "shop/start.py", "[]", '["shop.xml"]'), ["test_known"]);
-});
+      }, environment);
+      project.env.PYTHONDONTWRITEBYTECODE = "1";
+      project.edit("shop/start.py", "True", "False");
+      project.edit("shop/start.py", '["shop.xml"]', "[]");
+      await call(project, ["record"]);
+      assertEquals(await reachOf(project, "shop/start.py", "False", "True"), ["test_known"]);
+      assertEquals(await reachOf(project, "shop/start.py", "[]", '["shop.xml"]'), ["test_known"]);
+    },
+  );
+}

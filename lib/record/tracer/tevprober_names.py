@@ -8,20 +8,22 @@ from types import ModuleType
 from typing import Any
 
 import tevprober_log as log
-from tevprober_places import RUNNER, asker, caller
+from tevprober_places import RUNNER, asker, caller, module_of
 
 _get, _resolve = object.__getattribute__, ModuleType.__getattribute__
 _LAZY = getattr(types, "LazyImportType", None)
 
 # These take a whole namespace only to handle names that they also ask for one by one.
 _BULK_READERS = frozenset({"get_original", "_handle_fromlist", "exec_module", "_exec"})
+# These take it as the globals of the methods that they write, which use none of its names.
+_CLASS_MAKERS = frozenset({"dataclasses", "attr._make"})
 _BOOKKEEPING = frozenset(
     f"__{name}__"
     for name in ["name", "file", "path", "loader", "package", "cached", "warningregistry"]
 )
 
-# Modules whose reads another observer accounts for.
-replaced_readers: set[str] = set()
+# Modules whose reads another observer accounts for, or that only search for clocks to replace.
+replaced_readers: set[str] = {"freezegun.api"}
 
 # Each watching class, with its module's file and namespace.
 watchers: dict[type, tuple[str, dict[str, Any]]] = {}
@@ -40,7 +42,9 @@ log.on_restart.append(_forget)
 def _note_read(path: str, name: str) -> bool:
     """Log a read if it counts, and say whether it did."""
     frame = caller(2)
-    if frame.f_globals.get("__name__") in replaced_readers or asker() == RUNNER:
+    if module_of(frame) in replaced_readers or asker() == RUNNER:
+        return False
+    if name == "__dict__" and module_of(frame) in _CLASS_MAKERS:
         return False
     if name == "__dict__" and frame.f_code.co_name in _BULK_READERS:
         if frame.f_code.co_name == "get_original":
