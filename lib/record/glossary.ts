@@ -110,8 +110,8 @@ export class Glossary {
     if (isPython(path)) ledger.ran(path, false);
     ledger.used.add(path);
     if (!this.#sources.module(path)) {
-      // Whatever it does is unknown, so it may read any of its names.
-      return this.#facts(facts.content(path), facts.namespace(path));
+      // Whatever it does is unknown, so it may read any of its names, or any attribute.
+      return this.#facts(facts.content(path), facts.namespace(path), facts.REFLECTS);
     }
     const found = new Set(lines.flatMap((line) => this.#sources.at(path, line)));
     // On a line such as `def f(): return 1`, running the definition does not run the body.
@@ -131,10 +131,9 @@ export class Glossary {
   #path(kind: "read" | "exists" | "list", path: string): Entry {
     this.#ledger.used.add(kind === "list" ? `${path}/` : path);
     if (kind === "list") return this.#facts(facts.listing(path), facts.existence(path));
-    // What is read may be a template, which names attributes where no analysis sees them.
     return kind === "exists"
       ? this.#facts(facts.existence(path))
-      : this.#facts(facts.content(path), facts.existence(path), facts.REFLECTS);
+      : this.#facts(facts.content(path), facts.existence(path));
   }
 
   #entry(definition: Definition, number: number): Entry {
@@ -171,6 +170,8 @@ export class Glossary {
         return { kind: "aside", atoms: [ledger.fact(facts.fixture(first))] };
       case "plugin fixture":
         return this.#facts(facts.LIBRARIES);
+      case "looked up":
+        return { kind: "aside", atoms: [ledger.fact(facts.lookedUp(facts.attribute(first)))] };
       case "unspelled":
         return { kind: "aside", atoms: [ledger.fact(facts.SEARCHES_MODULES)] };
       case "misfit":

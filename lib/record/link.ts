@@ -7,7 +7,7 @@ import type { Analysis } from "../trace/meaning/analysis.ts";
 import { FOR_EFFECTS } from "../trace/meaning/imports.ts";
 import { storesOf } from "../trace/meaning/stores.ts";
 import { isCollected, isInTry, likelyEffects, linkOf, unitWrites } from "../trace/meaning/units.ts";
-import { baseOf, isConftest } from "../trace/paths.ts";
+import { baseOf, folderOf, isConftest } from "../trace/paths.ts";
 import { enclosing, type Module, type Statement, walk } from "../trace/python/module.ts";
 import type { Atom, Ledger, Located } from "./ledger.ts";
 import type { Reads } from "./reads.ts";
@@ -213,9 +213,13 @@ export class Linker {
   #linkUnloaded(): void {
     const { project: { finder, source }, effects, imports } = this.#analysis;
     const isLoaded = (path: string) => this.#ledger.modules.get(path) === true;
+    const ofTests = new Set([...this.#ledger.collected].map(folderOf));
+    const isScript = (path: string) =>
+      ofTests.has(folderOf(path)) || baseOf(path) === "__main__.py" ||
+      /^if __name__ ==/m.test(source(path)?.source ?? "");
     const inPackages = [...finder.files].filter((path) =>
-      baseOf(path) !== "__main__.py" && !TEST_FILE.test(baseOf(path)) &&
-      finder.packagesOf(path).some(isLoaded)
+      !isLoaded(path) && !TEST_FILE.test(baseOf(path)) && finder.packagesOf(path).some(isLoaded) &&
+      !isScript(path)
     );
     const context = this.#ledger.context("import");
     context.add([this.#ledger.fact(facts.UNLOADED)]);

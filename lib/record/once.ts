@@ -13,7 +13,7 @@ function byName({ processes }: Pass): Map<string, Visit[]> {
 }
 
 /** The atoms that some test or fixture has in one pass only, and that no store accounts for. */
-function suspects(
+export function suspects(
   first: Pass,
   second: Pass,
   atomCount: number,
@@ -73,14 +73,13 @@ function testsAfter({ processes }: Pass, places: readonly number[]): Visit[] {
 /**
  * Finds work that was done once and kept where no analysis sees it, such as inside a library: the
  * two passes credit it to different tests. A test that used the result without doing the work came
- * after someone who did in both passes. Gives each group of such atoms with those tests' ids.
+ * after someone who did in both passes. Gives each group of the `suspects` with those tests' ids.
  */
 export function hiddenUsers(
   first: Pass,
   second: Pass,
-  atomCount: number,
+  atoms: ReadonlySet<Atom>,
 ): { readonly atoms: Atom[]; readonly tests: string[] }[] {
-  const atoms = suspects(first, second, atomCount);
   if (atoms.size === 0) return [];
   const [early, late] = [firstPlaces(first, atoms), firstPlaces(second, atoms)];
   const groups = new Map<string, { atoms: Atom[]; tests: string[] }>();

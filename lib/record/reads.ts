@@ -49,7 +49,8 @@ export class Reads {
     const owner = enclosing(statement);
     if (!statement.atImport || statement.kind === "class") return true;
     if (statement.kind !== "def") {
-      return owner !== undefined && names.openness(path, owner) !== undefined;
+      return owner !== undefined &&
+        (names.openness(path, owner) !== undefined || this.#handed.has(owner.name));
     }
     const byLibrary = statement.uses.calls.some(({ use, callee }) => {
       const { library, calls } = names.resolve(path, callee).meaning;

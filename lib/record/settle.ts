@@ -8,7 +8,7 @@ import { type Statement, walk } from "../trace/python/module.ts";
 import { keyOf } from "./glossary.ts";
 import { type Atom, Draft, type Ledger } from "./ledger.ts";
 import type { SeenWrites } from "./link.ts";
-import { hiddenUsers } from "./once.ts";
+import { hiddenUsers, suspects } from "./once.ts";
 import type { Pass } from "./pass.ts";
 import type { Settle, Stored, Visit } from "./replay.ts";
 import { isKeptState, type StoreFinder } from "./sites.ts";
@@ -81,9 +81,19 @@ export function settlePasses(
   second: Pass,
 ): void {
   settleStores(ledger, second.stores);
-  const hidden = hiddenUsers(first, second, ledger.atoms.length);
-  for (const { atoms, tests } of hidden) {
+  const reflects = ledger.fact(facts.REFLECTS);
+  const differing = suspects(first, second, ledger.atoms.length);
+  // Only the second pass sees what is looked up, so it speaks for no other pass or test.
+  const blind = new Set([...differing].filter((atom) => {
+    const located = ledger.atoms[atom]!;
+    return typeof located === "object" && located.statement.uses.looksUp;
+  }));
+  for (const { atoms, tests } of hiddenUsers(first, second, differing)) {
+    if (atoms.some((atom) => blind.has(atom))) atoms.push(reflects);
     for (const id of tests) ledger.tests.get(id)?.draft.add(atoms);
+  }
+  for (const { draft } of blind.size > 0 ? first.processes.flat() : []) {
+    if (draft.atoms.some((atom) => blind.has(atom))) draft.atoms.push(reflects);
   }
   const scopes = new Map<string, string[]>();
   const fixtureAtoms = new Map<string, number[]>();

@@ -153,7 +153,10 @@ export class StoreFinder {
     for (const { path, body } of modules) {
       walk(body, (statement) => {
         for (const wrapped of cachedBy(statement)) {
-          this.#wrapped.add(facts.attribute(wrapped.names.at(-1)!));
+          // A bare global, such as `set` for a default, is not a method of that name.
+          if (wrapped.root !== "global" || wrapped.names.length > 1) {
+            this.#wrapped.add(facts.attribute(wrapped.names.at(-1)!));
+          }
           if (wrapped.root === "global") {
             this.#wrapped.add(effects.names.resolve(path, wrapped).meaning.holds[0] ?? 0);
           }

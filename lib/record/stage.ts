@@ -10,6 +10,7 @@ import tevprober_files from "./tracer/tevprober_files.py" with { type: "text" };
 import tevprober_frames from "./tracer/tevprober_frames.py" with { type: "text" };
 import tevprober_lines from "./tracer/tevprober_lines.py" with { type: "text" };
 import tevprober_log from "./tracer/tevprober_log.py" with { type: "text" };
+import tevprober_lookups from "./tracer/tevprober_lookups.py" with { type: "text" };
 import tevprober_names from "./tracer/tevprober_names.py" with { type: "text" };
 import tevprober_places from "./tracer/tevprober_places.py" with { type: "text" };
 import tevprober_recorder from "./tracer/tevprober_recorder.py" with { type: "text" };
@@ -27,6 +28,7 @@ const TRACER = {
   tevprober_frames,
   tevprober_lines,
   tevprober_log,
+  tevprober_lookups,
   tevprober_names,
   tevprober_places,
   tevprober_state,

@@ -34,6 +34,8 @@ export const anyEntry = (path: string, table: string): Fact => fingerprint("tabl
 export const attribute = (text: string): Fact => fingerprint("attribute", text);
 /** Read by code that only assigns to an attribute, which a property or `__slots__` can still decide. */
 export const assigned = (member: Fact): Fact => mixNumber(member, 1) >>> 0;
+/** Read by code that was seen to ask for an attribute through `getattr` or its kin. */
+export const lookedUp = (member: Fact): Fact => mixNumber(member, 2) >>> 0;
 /** An attribute that an object was given while it was made to be shared, by its spelling. */
 export const sharedAttribute = (text: string): Fact => fingerprint("shared", text);
 /** A function or method that is handled as an object, not just called. */

@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 import tevprober_log as log
 import tevprober_names as names
 from tevprober_files import note_path
-from tevprober_places import PROJECT, owner_of
+from tevprober_places import PROJECT, caller, owner_of
 
 # Django applies these to the whole process as it starts.
 _PROCESS_SETTINGS = frozenset({"TIME_ZONE", "LOGGING", "LOGGING_CONFIG", "INSTALLED_APPS"})
@@ -59,7 +59,7 @@ def _follow_settings(conf: Any) -> None:
             return get(self, name)
         finally:
             if name.isupper():
-                by_project = owner_of(sys._getframe(1)) == PROJECT
+                by_project = owner_of(caller(1)) == PROJECT
                 for path in _settings_files:
                     log.note("name", path, name) if by_project else _note_library_read(path, name)
 

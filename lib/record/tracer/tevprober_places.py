@@ -117,7 +117,8 @@ def caller(depth: int) -> FrameType:
     frame = sys._getframe(1)
     for _ in range(depth):
         frame = frame.f_back or frame
-    return frame
+    # The stand-in for getattr acts for whoever called it.
+    return (frame.f_back or frame) if module_of(frame) == "tevprober_lookups" else frame
 
 
 def module_of(frame: FrameType) -> str:

@@ -16,6 +16,7 @@ import tevprober_files as files
 import tevprober_frames as frames
 import tevprober_lines as lines
 import tevprober_log as log
+import tevprober_lookups as lookups
 import tevprober_names as names
 import tevprober_survivors as survivors
 from tevprober_places import project_paths, source_path
@@ -78,6 +79,8 @@ def start(token: str) -> None:
             names.watch(module, path)
     files.start()
     django.start()
+    if log.SETTINGS["second"]:
+        lookups.start()
     children.start(_restart_in_fork, finish)
     atexit.register(finish)
     if lines.start():

@@ -55,6 +55,8 @@ export interface Uses {
   readonly stores: Store[];
   /** Whether it may look up an attribute without spelling it. */
   reflects: boolean;
+  /** Whether it gives `getattr` or its kin a computed name, which the tracer's second pass sees. */
+  looksUp: boolean;
   /** Whether it may read any of its module's names. */
   readsAll: boolean;
 }
@@ -83,6 +85,7 @@ export class UseFinder {
     calls: [],
     stores: [],
     reflects: false,
+    looksUp: false,
     readsAll: false,
   };
   readonly #scope: Scope | undefined;
@@ -190,7 +193,8 @@ export class UseFinder {
     }
     const key = plainString(all[0]);
     if (BY_NAME.has(name) && all[1]) {
-      if (plainString(all[1]) === undefined) this.uses.reflects = true;
+      const isBuiltin = callee.type === "identifier" && name !== "getattr_static";
+      if (plainString(all[1]) === undefined) this.uses[isBuiltin ? "looksUp" : "reflects"] = true;
       if (callee.type === "identifier" && /^(set|del)/.test(name)) {
         this.#store(all[0]!, "attribute", plainString(all[1]));
       }

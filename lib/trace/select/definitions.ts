@@ -126,7 +126,12 @@ export class DefinitionComparer {
     const { names } = this.#comparison.analysis.effects;
     const isPlain = (before?.plain ?? true) && (!after || names.isPlain(this.#path, after));
     if (!isPlain || isLookedUpOutside(trace, member)) return undefined;
-    const users = this.#holdersOf(owner).reading([member, facts.assigned(member), facts.REFLECTS]);
+    const users = this.#holdersOf(owner).reading([
+      member,
+      facts.assigned(member),
+      facts.lookedUp(member),
+      facts.REFLECTS,
+    ]);
     return after ? [...users, this.#shadowed(owner, after.name)] : users;
   }
 
@@ -198,9 +203,10 @@ export class DefinitionComparer {
         after,
       );
     }
-    const lookers = after.kind === "class" || isSpecial(after.name)
-      ? [facts.INTROSPECTS]
-      : [facts.handled(after.name), around.owner ? facts.REFLECTS : facts.SEARCHES_MODULES];
+    const lookers = after.kind === "class" || isSpecial(after.name) ? [facts.INTROSPECTS] : [
+      facts.handled(after.name),
+      ...around.owner ? [facts.REFLECTS, facts.lookedUp(before.name)] : [facts.SEARCHES_MODULES],
+    ];
     const introspects = new Set(isTest ? trace.readers(facts.INTROSPECTS) : []);
     return {
       origin: { path, line: after.line, step: around.owner ? "member" : "name" },
