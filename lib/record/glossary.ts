@@ -38,6 +38,7 @@ export type Entry =
     readonly table?: readonly [path: string, name: string];
     readonly probed?: true;
   }
+  | { readonly kind: "collecting"; readonly starts: boolean }
   | { readonly kind: "fixture name"; readonly name: string }
   | { readonly kind: "child"; readonly token: string; readonly byProject: boolean }
   | { readonly kind: "begin" | "end"; readonly definition: Definition };
@@ -197,6 +198,8 @@ export class Glossary {
         const keys = [facts.entry(first, second, third), facts.entry(first, second, null)];
         return { kind: "write", writes: third === null ? [any] : keys, table: [first, second] };
       }
+      case "collecting":
+        return { kind, starts: first };
       case "fixture name":
         return { kind, name: first };
       case "child":

@@ -137,7 +137,13 @@ export class Linker {
     const work = atoms.map((atom) => ledger.atoms[atom]!);
     for (const atom of atoms) unit.write(this.#writesOf(atom));
     unit.write(unitWrites(effects, path, role, statement));
-    unit.write(effects.writesBeneath(path, statement), unit.rekeys);
+    // Making a value was seen to leave the process alone, whatever its makers could do.
+    const acts = statement.uses.calls.filter(({ use }) => use !== "value");
+    unit.write(
+      effects.writesBeneath(path, statement).filter((fact) => fact !== facts.PROCESS),
+      unit.rekeys,
+    );
+    unit.write(effects.writesBeneath(path, statement, acts), unit.rekeys);
     const { read, idle } = ledger.executed.has(statement)
       ? this.#reads.atImport(path, statement, isCollected(role), work)
       : { read: [], idle: [] };

@@ -4,6 +4,9 @@ import { join } from "../io/path.ts";
 // deno-lint-ignore no-explicit-any
 export type Definition = readonly [number: number, kind: string, ...values: any[]];
 
+/** The token of a process that is pytest itself. */
+export const PYTEST = "pytest";
+
 /** The log of one traced process. */
 export interface Log {
   readonly name: string;

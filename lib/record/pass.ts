@@ -2,7 +2,7 @@ import * as facts from "../trace/facts.ts";
 import type { Sources } from "../trace/sources.ts";
 import { Glossary } from "./glossary.ts";
 import type { Atom, Ledger } from "./ledger.ts";
-import { readLogs } from "./log.ts";
+import { PYTEST, readLogs } from "./log.ts";
 import { replay, type Replayed, type Settle, type Stored, type Visit } from "./replay.ts";
 
 /** What the tracer says of the libraries that a process imported. */
@@ -21,8 +21,6 @@ export interface Pass {
   readonly stores: readonly Stored[];
   readonly imports: readonly Imports[];
 }
-
-const PYTEST = "pytest";
 
 /** Everything that a child and its own children did, as far as their logs show. */
 function workOf(token: string, byToken: ReadonlyMap<string, Replayed>, ledger: Ledger): Atom[] {

@@ -7,7 +7,7 @@ import { enclosing, type Statement } from "../trace/python/module.ts";
 import type { Sources } from "../trace/sources.ts";
 import { type Entry, rootOf } from "./glossary.ts";
 import { type Atom, Draft, type Ledger } from "./ledger.ts";
-import type { Definition, Log } from "./log.ts";
+import { type Definition, type Log, PYTEST } from "./log.ts";
 
 /** What one test, or one setup or teardown of a fixture, did in one pass. */
 export class Visit {
@@ -76,7 +76,9 @@ class Replay {
   readonly #imported = new Set<string>();
   #scopes: Scope[] = [];
   #place = 0;
+  #collecting = false;
   readonly #settle: Settle;
+  readonly #isPytest: boolean;
   /** What the present drafts have been given already. */
   #credited = new Set<Atom>();
   /** Where entries go now: the innermost import's statements or else the base. */
@@ -89,7 +91,8 @@ class Replay {
   #bystander: Visit | undefined;
   #lastStatements: readonly Statement[] = [];
 
-  constructor(ledger: Ledger, sources: Sources, settle: Settle) {
+  constructor(ledger: Ledger, sources: Sources, settle: Settle, isPytest: boolean) {
+    this.#isPytest = isPytest;
     this.#settle = settle;
     this.#ledger = ledger;
     this.#sources = sources;
@@ -173,6 +176,7 @@ class Replay {
   }
 
   #credit(atoms: readonly Atom[]): void {
+    if (this.#collecting && this.#drafts[0] === this.base && this.#isPytest) return;
     for (const atom of atoms) {
       this.#open.at(-1)?.atoms.add(atom);
       if (this.#credited.has(atom)) continue;
@@ -267,6 +271,8 @@ class Replay {
         return;
       case "write":
         return this.#write(entry);
+      case "collecting":
+        return void (this.#collecting = entry.starts);
       case "fixture name":
         return void this.#visit?.fixtureNames.add(entry.name);
       case "child":
@@ -301,7 +307,7 @@ export function replay(
     if (kind === "lasted") entryOf(lasted, position, () => []).push([attribute, isSure]);
   }
   const positions = Uint32Array.from(lasted.keys()).sort();
-  const walk = new Replay(ledger, sources, settle);
+  const walk = new Replay(ledger, sources, settle, log.token === PYTEST);
   const entries = log.entries();
   for (let at = 0, next = 0; at < entries.length; at++) {
     walk.take(read(entries[at]!));

@@ -67,7 +67,8 @@ def discover(code: CodeType, frame: FrameType) -> str | None:
         if type(actual) is str and os.path.basename(actual) == os.path.basename(filename):
             _moved[filename] = source_path(actual)
     path = _moved[filename] if filename in _moved else source_path(filename)
-    if path is None and is_function(code):
+    # Code that is given to exec or eval is made for the occasion, as a template's is.
+    if path is None and (is_function(code) or not filename.endswith(".py")):
         library_names.update(code.co_names)
         library_names.update(
             [text for text in code.co_consts if type(text) is str and text.isidentifier()]

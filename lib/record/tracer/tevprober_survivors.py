@@ -60,6 +60,12 @@ def report(last: bool = False) -> None:
         gc.unfreeze() if last else gc.freeze()
 
 
+def start() -> None:
+    """Mark each collection in the log: the finalizers that it runs are no work of the session's."""
+    marks = {phase: log.number_of("collecting", phase == "start") for phase in ("start", "stop")}
+    gc.callbacks.append(lambda phase, _: log.append(marks[phase]))
+
+
 def end_test() -> None:
     """A test has ended."""
     global _tests

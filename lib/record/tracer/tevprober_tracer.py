@@ -79,6 +79,7 @@ def start(token: str) -> None:
             names.watch(module, path)
     files.start()
     django.start()
+    survivors.start()
     if log.SETTINGS["second"]:
         lookups.start()
     children.start(_restart_in_fork, finish)

@@ -203,8 +203,8 @@ export class Effects {
   }
 
   /** What the project's functions that a statement calls may write, to any depth. */
-  writesBeneath(path: string, statement: Statement): Fact[] {
-    return this.#callees(path, statement.uses.calls).flatMap((callee) => {
+  writesBeneath(path: string, { uses }: Statement, made: readonly Call[] = uses.calls): Fact[] {
+    return this.#callees(path, made).flatMap((callee) => {
       const { meaning: { calls, derives = [], writes = [], library }, rest, call } = callee;
       const [mapped] = library === "builtins.map" ? call.given : [];
       if (mapped?.root === "global") return this.names.resolve(path, mapped).meaning.calls ?? [];

@@ -64,7 +64,7 @@ export interface Uses {
 const BY_NAME = new Set(["getattr", "hasattr", "setattr", "delattr", "getattr_static"]);
 const REFLECTIVE = new Set(
   ("dir vars __dict__ __getattribute__ getmembers getmembers_static attrgetter methodcaller " +
-    "create_autospec autospec spec spec_set format_map eval exec __abstractmethods__").split(" "),
+    "create_autospec autospec spec spec_set format_map __abstractmethods__").split(" "),
 );
 const COMPREHENSIONS = new Set(
   "list_comprehension set_comprehension dictionary_comprehension generator_expression".split(" "),
@@ -213,7 +213,11 @@ export class UseFinder {
     else if (callee.type === "identifier") this.#read(callee.text, true);
     else if (callee.type === "attribute") {
       this.#mention(name, true);
-      this.visit(child(callee, "object")!, callee);
+      const object = child(callee, "object")!;
+      // `x.__dict__.get("key")` looks at that key alone, and no class's can be updated.
+      const isKeyed = (key !== undefined || name === "update") &&
+        child(object, "attribute")?.text === "__dict__";
+      this.visit(isKeyed ? child(object, "object")! : object, callee);
     } else this.visit(callee, callee);
   }
 
@@ -288,7 +292,12 @@ export class UseFinder {
         return rest.forEach((attribute) => this.#mention(attribute, false));
       }
       case "attribute":
-        this.#mention(child(node, "attribute")!.text, false);
+        // An instance's own attributes hold no member of its class.
+        if (
+          child(node, "object")!.text !== "self" || child(node, "attribute")!.text !== "__dict__"
+        ) {
+          this.#mention(child(node, "attribute")!.text, false);
+        }
         return this.visit(child(node, "object")!, node);
       case "call":
         return this.expression(node, "value");
