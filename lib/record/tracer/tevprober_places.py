@@ -101,6 +101,9 @@ def source_path(filename: str) -> str | None:
 def _owner(filename: str, module: str) -> str:
     if source_path(filename) is not None:
         return PROJECT
+    # pytest's own kind of path is a tool like pathlib's, which acts for whoever uses it.
+    if module.startswith(("_pytest._py.", "_pytest.legacypath")):
+        return STANDARD
     is_plugin = module.startswith("tevprober_") and not filename.startswith(_TRACER)
     if module.partition(".")[0] in _RUNNER or is_plugin:
         return LIBRARY if module in _FOR_TESTS else RUNNER
