@@ -162,7 +162,12 @@ export function printWall(
       "Crashes",
     ],
   ];
-  const rows = grouped(ended).flatMap(([name, changes]) =>
+  const narrow = [...ended].flatMap(([{ heldOut }, all]) =>
+    heldOut ? [] : all.filter(({ timings }) => !timings.tevprober!.full)
+  );
+  const groups = grouped(ended);
+  if (narrow.length > 0) groups.push(["All whose plan is not FULL", narrow]);
+  const rows = groups.flatMap(([name, changes]) =>
     tools.map((tool) => toolRow(`${name}, ${plural(changes.length, "change")}`, tool, changes))
   );
   printSection(title, headings, rows);
