@@ -37,12 +37,7 @@ function workOf(token: string, byToken: ReadonlyMap<string, Replayed>, ledger: L
 function creditChildren(all: readonly Replayed[], ledger: Ledger): void {
   const byToken = new Map(all.map((each) => [each.log.token, each]));
   const byName = new Map(all.map((each) => [each.log.name, each]));
-  for (const { children } of all) {
-    for (const [token, drafts] of children) {
-      const work = workOf(token, byToken, ledger);
-      for (const draft of drafts) draft.add(work);
-    }
-  }
+  const outliving = new Set<string>();
   for (const { log } of all) {
     if (log.token === PYTEST || log.token.endsWith(".server")) continue;
     let starter = byName.get(log.token.split(".")[0]!);
@@ -56,6 +51,16 @@ function creditChildren(all: readonly Replayed[], ledger: Ledger): void {
     const end = log.finishedAt ?? log.startedAt;
     for (let at = first; at < tests.length && tests[at]!.time <= end; at++) {
       for (const atom of work) tests[at]!.aside.push(atom);
+      if (at > first) outliving.add(log.token);
+    }
+  }
+  for (const { children } of all) {
+    for (const [token, drafts] of children) {
+      const work = workOf(token, byToken, ledger);
+      // Which test happens to start a lasting child differs by pass, and is no work done once.
+      for (const draft of drafts) {
+        if (draft.kind !== "test" || !outliving.has(token)) draft.add(work);
+      }
     }
   }
 }

@@ -7,7 +7,7 @@ import os
 import sys
 import threading
 import time
-from types import CodeType, FrameType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 import tevprober_log as log
@@ -105,7 +105,11 @@ def leave_module(frame: FrameType) -> None:
         if entry[0] is frame:
             _, path, scope = entry
             state.scan(path, frame.f_globals)
-            if not names.is_watched(_module_run_by(frame)):
+            # It may have put a module of its own class in its place, as lazy packages do.
+            module = sys.modules.get(frame.f_globals.get("__name__", ""))
+            if type(module) is not ModuleType:
+                names.watch(module, path)
+            if names.watchers.get(type(module), ("",))[0] != path:
                 log.number_of("unwatched", path)
             importing.remove(entry)
             survivors.share(memos=False)

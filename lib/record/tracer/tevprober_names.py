@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import types
+from contextlib import suppress
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -62,10 +63,12 @@ def is_watched(module: object) -> bool:
 
 
 def watch(module: object, path: str) -> None:
-    """Give a plain module a class that logs its reads."""
-    if type(module) is not ModuleType:
+    """Give a module a class that logs its reads."""
+    base: Any = type(module)
+    if not issubclass(base, ModuleType) or base in watchers:
         return
-    namespace = module.__dict__
+    namespace = _get(module, "__dict__")
+    get = _get if base is ModuleType else base.__getattribute__
     seen: set[str] = set()
     polls = log.before_fact
 
@@ -74,22 +77,25 @@ def watch(module: object, path: str) -> None:
             polls[0]()
         if name not in seen:
             if name == "__class__":
-                return ModuleType
+                return base
             if name in _BOOKKEEPING or _note_read(path, name):
                 if not seen:
                     _touched.append(seen)
                 seen.add(name)
-        value = _get(self, name)
+        value = get(self, name)
         return _resolve(self, name) if type(value) is _LAZY else value
 
-    members = {
+    members: dict[str, object] = {
         "__slots__": (),
-        "__module__": "builtins",
+        "__module__": base.__module__,
         "__getattribute__": read,
-        # A module's own __getattr__ is then called from C, and sees its true caller.
-        "__getattr__": ModuleType.__getattribute__,
         "__reduce__": lambda _: (import_module, (namespace["__name__"],)),
     }
-    watcher = type("module", (ModuleType,), members)
-    watchers[watcher] = (path, namespace)
-    module.__class__ = watcher
+    if base is ModuleType:
+        # A module's own __getattr__ is then called from C, and sees its true caller.
+        members["__getattr__"] = ModuleType.__getattribute__
+    # A class that cannot be derived from or swapped leaves its module unwatched.
+    with suppress(TypeError):
+        watcher = type(base.__name__, (base,), members)
+        object.__setattr__(module, "__class__", watcher)
+        watchers[watcher] = (path, namespace)

@@ -13,7 +13,7 @@ import {
   registers,
   returnsShared,
 } from "../libraries.ts";
-import { outermost, type Statement, walk } from "../python/module.ts";
+import { enclosing, outermost, type Statement, walk } from "../python/module.ts";
 import type { Reference } from "../python/reference.ts";
 import type { Call, Store } from "../python/uses.ts";
 import {
@@ -106,6 +106,10 @@ export class Effects {
       if (loop.type !== "for_statement" || !loop.uses.binds.includes(first)) continue;
       const items = loop.uses.reads.flatMap((name) => this.names.global(path, name)?.holds ?? []);
       return [...meaning.holds, ...items];
+    }
+    // A module that puts something else in its own place changes only what its importers get.
+    if (meaning.library === "sys.modules" && store.own) {
+      return facts.binding(path, "*");
     }
     if (meaning.library !== undefined) {
       return [...meaning.holds, ...this.#libraryStore(path, meaning.library, store)]
@@ -238,13 +242,14 @@ export class Effects {
     return called.some((name) => owner?.mutators?.includes(name)) ? owner!.writes ?? [] : [];
   }
 
-  /** Whether a statement may change an object that its function was given. */
-  fillsArgument(path: string, statement: Statement): boolean {
-    return storesOf(statement).some(({ target }) => target.given) ||
+  /** Whether a statement may change an object that its function, or with `outer` one around it, was given. */
+  fillsArgument(path: string, statement: Statement, outer = false): boolean {
+    const isGiven = ({ given, root }: Reference) => given && (!outer || root === "cell");
+    return storesOf(statement).some(({ target }) => isGiven(target)) ||
       statement.uses.calls.some(({ callee, use, name, given }) =>
-        callee.given
+        isGiven(callee)
           ? use === "discarded" && callee.names.length > 1 && !LOGGING.test(name)
-          : callee.root === "global" && given.some((each) => each.given) &&
+          : callee.root === "global" && given.some(isGiven) &&
             this.names.resolve(path, callee).meaning.fills
       );
   }
@@ -293,7 +298,7 @@ export class Effects {
           ...this.writesAtImport(path, statement),
           ...this.writesBeneath(path, statement),
         );
-        if (this.fillsArgument(path, statement)) fills = true;
+        if (this.fillsArgument(path, statement, !enclosing(statement)!.atImport)) fills = true;
       }
       for (const fact of written) {
         calls.add(fact);

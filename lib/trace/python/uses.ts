@@ -35,6 +35,8 @@ export interface Store {
   readonly ifContainer?: true;
   /** The attribute, or a key that is a string. */
   readonly key: string | undefined;
+  /** Whether the key is the module's own name. */
+  readonly own?: boolean;
 }
 
 /** What one statement's own expressions do, apart from the blocks inside it. */
@@ -138,9 +140,9 @@ export class UseFinder {
     }
   }
 
-  #store(object: Node, how: Store["how"], key: string | undefined): void {
+  #store(object: Node, how: Store["how"], key: string | undefined, own = false): void {
     const target = this.#reference(object);
-    if (target) this.uses.stores.push({ target, how, key });
+    if (target) this.uses.stores.push({ target, how, key, own });
   }
 
   #assign(target: Node, augmented: boolean, deletes: boolean): void {
@@ -162,7 +164,7 @@ export class UseFinder {
       this.uses.assigned.push(part.text);
       this.visit(augmented || deletes || REFLECTIVE.has(part.text) ? target : object, target);
     } else {
-      this.#store(object, "item", plainString(part));
+      this.#store(object, "item", plainString(part), part.text === "__name__");
       this.visit(target, target);
     }
   }
