@@ -185,6 +185,8 @@ export class Glossary {
       }
       case "displaced":
         return this.#facts(facts.UNFOLLOWED);
+      case "set name":
+        return { kind: "write", writes: facts.binding(first, second) };
       case "store":
         return { kind: "write", writes: facts.binding(first, second), probed: true };
       case "get": {

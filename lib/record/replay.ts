@@ -260,7 +260,10 @@ class Replay {
         return this.#aim();
       }
       case "name":
-        if (!this.#importName(entry)) this.#credit(entry.atoms);
+        // What is stored in a module later cannot change what it saw of itself as it was imported.
+        if (entry.name === "__dict__" && entry.path === this.#module?.path) {
+          this.#credit([this.#ledger.fact(facts.bindings(entry.path))]);
+        } else if (!this.#importName(entry)) this.#credit(entry.atoms);
         return;
       case "aside":
         for (const atom of entry.atoms) this.#open.at(-1)?.atoms.add(atom);

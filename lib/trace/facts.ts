@@ -96,9 +96,12 @@ export function binding(path: string, text: string): Fact[] {
   return text === "*" ? [anyName(path), namespace(path)] : [name(path, text), namespace(path)];
 }
 
+/** Which objects all of a module's names are given by its source. */
+export const bindings = (path: string): Fact => identity(path, "__dict__");
+
 /** What changes when a module's name is given another object. */
 export function rebinding(path: string, text: string): Fact[] {
-  return [...binding(path, text), identity(path, text)];
+  return [...binding(path, text), identity(path, text), bindings(path)];
 }
 
 /** An {@link attribute}, shortened for the large set of those that library code mentions. */

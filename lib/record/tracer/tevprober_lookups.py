@@ -12,18 +12,21 @@ from types import FunctionType, MethodType
 from typing import Any
 
 import tevprober_log as log
-from tevprober_places import RUNNER, caller, owner_of, source_path
+from tevprober_names import watchers
+from tevprober_places import PROJECT, RUNNER, caller, owner_of, source_path
 
 _seen: set[str] = set()
 
 
 def _observed(function: Callable[..., Any]) -> Callable[..., Any]:
-    polls = log.before_fact
+    polls, changes = log.before_fact, function.__name__ in ("setattr", "delattr")
 
     def observed(owner: object, name: Any, /, *rest: object) -> Any:
         if type(name) is str and (polls or name not in _seen) and owner_of(caller(1)) != RUNNER:
             log.note("looked up", name)
             _seen.add(name)
+        if changes and type(owner) in watchers and owner_of(caller(1)) == PROJECT:
+            log.note("set name", watchers[type(owner)][0], str(name))
         return function(owner, name, *rest)
 
     # A pickled method names the function that finds it again.

@@ -115,6 +115,11 @@ export function scopeOf(definition: Node, parent: Scope | undefined): Scope {
   }
   const given = new Set(locals);
   given.delete("self");
+  // Each call gets a dictionary of its own for `**options`.
+  const last = namedChildren(child(definition, "parameters")!).at(-1);
+  if (last && [last, last.children[0]].some((each) => each?.type === "dictionary_splat_pattern")) {
+    given.delete(parameterName(last)!);
+  }
   for (const { children: [first] } of child(definition, "body")!.children) {
     if (first?.type === "assignment" && NEW_VALUES.test(child(first, "right")?.type ?? "")) {
       given.delete(child(first, "left")!.text);
